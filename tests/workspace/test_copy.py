@@ -1,5 +1,7 @@
+import mmap
 import os
 import shutil
+import tempfile
 import time
 
 import pytest
@@ -24,7 +26,8 @@ def contents(folder):
     }
 
 
-def test_show_undoes_whatever_ran_there(project, copy, tmp_path):
+@pytest.mark.parametrize("quick", [False, True])
+def test_show_undoes_whatever_ran_there(project, copy, quick):
     outside = project({"a.py": "precious"}, name="outside")
     root = project({"a.py": "x = 1", "b.py": "", "c.py": "", "pkg/a.py": "", "d/e": "", "kept.py": ""})
     with Snapshot.take(root) as snapshot:
@@ -43,7 +46,7 @@ def test_show_undoes_whatever_ran_there(project, copy, tmp_path):
         os.mkfifo(here / "new/deep/pipe")
         for folder in ("new/deep", "new", "d"):
             (here / folder).chmod(0)
-        copy.show(snapshot)
+        copy.show(snapshot, quick=quick)
     assert contents(here) == contents(root)
     assert sorted(os.listdir(here)) == sorted(os.listdir(root))
     assert (here / "d").stat().st_mode & 0o700 == 0o700
@@ -51,6 +54,68 @@ def test_show_undoes_whatever_ran_there(project, copy, tmp_path):
     copy.remove()
     assert not here.exists()
     assert (outside / "a.py").read_text() == "precious"
+
+
+def swap_folders(here):
+    (here / "a").rename(here / "c")
+    (here / "b").rename(here / "a")
+    (here / "c").rename(here / "b")
+
+
+def write_through_a_mapping(here):
+    with open(here / "a/deep/file", "r+b") as file, mmap.mmap(file.fileno(), 0) as mapped:
+        mapped[:1] = b"!"
+
+
+def flood(here):
+    for number in range(6_000):
+        (here / f"b/junk{number % 2}").touch()
+        (here / f"b/junk{number % 2}").unlink()
+    (here / "a/deep/file").write_text("after the queue of events is full")
+
+
+def remake_a_folder(here):
+    shutil.rmtree(here / "a")
+    (here / "a/deep").mkdir(parents=True)
+
+
+@pytest.mark.parametrize(
+    "spoil", [swap_folders, write_through_a_mapping, flood, remake_a_folder, shutil.rmtree]
+)
+def test_a_quick_show_undoes_it_every_time(project, copy, spoil):
+    root = project({"a/deep/file": "first", "b/deep/file": "second"})
+    with Snapshot.take(root) as snapshot:
+        copy.show(snapshot)
+        for _ in range(2):
+            time.sleep(0.02)
+            spoil(copy.folder)
+            copy.show(snapshot, quick=True)
+            assert contents(copy.folder) == contents(root)
+
+
+def test_a_quick_show_looks_only_where_something_changed(project, copy, monkeypatch):
+    root = project({"a/file": "first", "b/file": "second", "c/file": "third"})
+    with Snapshot.take(root) as snapshot:
+        copy.show(snapshot.changed(snapshot.rewrite("a/file", "edited")))
+        scanned, scan = [], Copy._scan
+        monkeypatch.setattr(Copy, "_scan", lambda self, folder: scanned.append(folder) or scan(self, folder))
+        copy.show(snapshot.changed(snapshot.rewrite("b/file", "edited")), quick=True)
+    assert [(copy.folder / name / "file").read_text() for name in "abc"] == ["first", "edited", "third"]
+    assert scanned == ["a", "b"]
+
+
+def test_a_large_copy_is_removed_without_a_trace(project, copy, tmp_path, monkeypatch):
+    with Snapshot.take(project({f"d/{number}": "" for number in range(1_001)})) as snapshot:
+        copy.show(snapshot)
+    (copy.folder / "d").chmod(0)
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(scratch))
+    copy.remove()
+    assert not copy.folder.exists()
+    deadline = time.monotonic() + 60
+    while os.listdir(scratch) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert os.listdir(scratch) == []
 
 
 def test_a_change_is_never_written_through_a_link(project, copy):

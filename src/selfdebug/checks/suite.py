@@ -1,7 +1,6 @@
 """A project's test command, bound to a sandbox and a pool of copies."""
 
 import os
-import queue
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +10,7 @@ from typing import Any, Self, TypeVar
 
 from selfdebug.checks import policy, results, runner
 from selfdebug.checks.interpreter import import_roots, modules_in
+from selfdebug.checks.pool import Pool
 from selfdebug.checks.results import records
 from selfdebug.checks.results.junit import Report
 from selfdebug.checks.worker import Worker
@@ -21,6 +21,8 @@ from selfdebug.values.evidence import WHOLE_COMMAND, Evidence
 from selfdebug.workspace import Snapshot
 
 _MOST_WORKERS = 8
+_PATIENCE = 0.000_4
+"""Seconds for each file of the project: a few times what it takes to copy it."""
 _GRACE = 5.0
 """Seconds past the limit, in which the plugin says where the run hung before the sandbox ends it."""
 
@@ -48,10 +50,7 @@ class Suite:
         folders = (Path(self._folder.name, str(number)).resolve() for number in range(self.workers))
         asked = policy.asked(base, settings)
         self._all = [Worker(each, base, sandbox, self.policy, self.import_roots, asked) for each in folders]
-        # Last in, first out: work done in turn fills only one copy.
-        self._idle: queue.LifoQueue[Worker] = queue.LifoQueue()
-        for worker in self._all:
-            self._idle.put(worker)
+        self._pool = Pool(self._all, len(base.paths) * _PATIENCE)
 
     def __enter__(self) -> Self:
         return self
@@ -77,7 +76,7 @@ class Suite:
     ) -> Evidence:
         """Start the real test command afresh, on all tests or on these ids, files or folders."""
         job = self._job(tests, instruments, timeout, test_timeout)
-        with self._worker(snapshot, job) as worker:
+        with self._worker(snapshot, job, quick=False) as worker:
             site = worker.site(snapshot, self.settings)
             argv, variables = self.runner.prepare(site)
             is_python = self.runner.is_python
@@ -168,11 +167,13 @@ class Suite:
 
     @contextmanager
     def _worker(
-        self, snapshot: Snapshot, job: Mapping[str, Any], files: Mapping[str, bytes] | None = None
+        self,
+        snapshot: Snapshot,
+        job: Mapping[str, Any],
+        files: Mapping[str, bytes] | None = None,
+        *,
+        quick: bool = True,
     ) -> Iterator[Worker]:
-        worker = self._idle.get()
-        try:
-            worker.prepare(snapshot, job, files or {})
+        with self._pool.borrowed() as worker:
+            worker.prepare(snapshot, job, files or {}, quick=quick)
             yield worker
-        finally:
-            self._idle.put(worker)

@@ -56,8 +56,10 @@ class Worker:
         self._parked: WarmProcess | None = None
         self._purpose: object = None
 
-    def prepare(self, snapshot: Snapshot, job: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
-        self._copy.show(snapshot)
+    def prepare(
+        self, snapshot: Snapshot, job: Mapping[str, Any], files: Mapping[str, bytes], *, quick: bool
+    ) -> None:
+        self._copy.show(snapshot, quick=quick)
         self._cwd.mkdir(parents=True, exist_ok=True)
         for entry in self._scratch.iterdir():
             if entry.is_dir() and not entry.is_symlink():

@@ -3,7 +3,7 @@
 from selfdebug.workspace.applying import apply, recover
 from selfdebug.workspace.copy import Copy, readable
 from selfdebug.workspace.diffs import assemble, changed_lines, diff, parts, size
-from selfdebug.workspace.globs import matches
+from selfdebug.workspace.globs import folders_above, matches
 from selfdebug.workspace.outline import Function, functions
 from selfdebug.workspace.patches import check_path, read_patch
 from selfdebug.workspace.snapshot import Snapshot
@@ -17,6 +17,7 @@ __all__ = [
     "changed_lines",
     "check_path",
     "diff",
+    "folders_above",
     "functions",
     "matches",
     "parts",

@@ -2,10 +2,13 @@
 
 import contextlib
 import os
+import shutil
 import stat
+import subprocess
+import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +18,13 @@ from selfdebug.workspace.globs import folders_above
 from selfdebug.workspace.pack import Packed, read_file
 from selfdebug.workspace.snapshot import Snapshot
 from selfdebug.workspace.survey import MAX_FILE_BYTES, MEGABYTE, is_cache, is_installed
+from selfdebug.workspace.watch import Watch
 
 _FOLDER_MODE = 0o755
-_REMOVERS = 16
+_MANY_FILES = 1_000
+_REMOVAL = '(rm -rf "$0" || { chmod -R u+rwx "$0"; rm -rf "$0"; }) >/dev/null 2>&1 &'
+# Threads that make many small system calls fight for the interpreter, and take longer together than in turn.
+_TURN = threading.Lock()
 
 
 class _Written(NamedTuple):
@@ -36,30 +43,36 @@ class Copy:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._shown: Snapshot | None = None
+        self._wanted: Mapping[str, Packed | File] = {}
+        self._tree: dict[str, set[str]] = {}
         self._written: dict[str, _Written] = {}
+        self._watch = Watch()
 
-    def show(self, snapshot: Snapshot) -> None:
-        """Make the folder equal the snapshot, undoing whatever ran there."""
-        wanted = snapshot.layout()
-        folders = _folders(snapshot, wanted)
-        for path in folders & wanted.keys():
-            del wanted[path]
-        try:
-            present = self._clear(wanted, folders)
-            for folder in sorted(folders - present):
-                os.mkdir(f"{self.folder}/{folder}", _FOLDER_MODE)
-            now = time.time_ns()
-            for path, source in wanted.items():
-                if path not in present:
-                    self._write(snapshot.root, path, source, now)
-        except OSError as error:
-            raise SelfdebugError(
-                f"The copy of the project could not be written: {error}.",
-                "Free some space in the temporary folder, or set TMPDIR to another.",
-            ) from None
-        for path in self._written.keys() - wanted.keys():
-            del self._written[path]
-        self._shown = snapshot
+    def show(self, snapshot: Snapshot, *, quick: bool = False) -> None:
+        """Make the folder equal the snapshot, undoing whatever ran there.
+
+        `quick` looks only where the system saw a change, which misses a write through a hard link elsewhere.
+        """
+        with _TURN:
+            stirred = self._plan(snapshot)
+            due = stirred if quick and stirred is not None else set(self._tree)
+            self._shown = None
+            try:
+                if self.folder.is_symlink() or not self.folder.is_dir():
+                    _remove(str(self.folder))
+                    self.folder.mkdir(parents=True)
+                    due.add("")
+                now = time.time_ns()
+                for folder in self._tree:
+                    if folder in due:
+                        due |= self._tidy(snapshot.root, folder, now)
+            except OSError as error:
+                raise SelfdebugError(
+                    f"The copy of the project could not be written: {error}.",
+                    "Free some space in the temporary folder, or set TMPDIR to another.",
+                ) from None
+            self._watch.stirred()
+            self._shown = snapshot
 
     def edits(self) -> Change:
         """What was edited since `show`, without caches and what the project ignores."""
@@ -77,24 +90,47 @@ class Copy:
 
     def remove(self) -> None:
         """Delete the folder, whatever the tests did to its permissions."""
-        if os.path.lexists(self.folder):
-            _remove(str(self.folder))
+        self._shown = None
+        if len(self._written) > _MANY_FILES:
+            # This takes a minute on a disk that trims each freed block, so nobody waits for it.
+            with contextlib.suppress(OSError):
+                aside = tempfile.mkdtemp(prefix="selfdebug-")
+                try:
+                    self.folder.rename(f"{aside}/copy")
+                finally:
+                    subprocess.run(["sh", "-c", _REMOVAL, aside], start_new_session=True, check=False)
+        _remove(str(self.folder))
 
-    def _clear(self, wanted: Mapping[str, Packed | File], folders: set[str]) -> set[str]:
-        """Remove all that is not as wanted, and return the paths that are."""
-        if self.folder.is_symlink() or not self.folder.is_dir():
-            self.remove()
-            self.folder.mkdir(parents=True)
-        present, waiting = set(), [""]
-        while waiting:
-            for path, status in self._scan(waiting.pop()):
-                if stat.S_ISDIR(status.st_mode) and path in folders:
-                    waiting.append(path)
-                elif self._written.get(path) != (wanted.get(path), _signature(status)):
-                    _remove(f"{self.folder}/{path}")
-                    continue
-                present.add(path)
-        return present
+    def _plan(self, snapshot: Snapshot) -> set[str] | None:
+        """Take note of what is wanted. Returns the folders that may differ from it, or None for all."""
+        earlier, self._wanted = self._wanted, snapshot.layout()
+        stirred = self._watch.stirred()
+        edited = snapshot.may_differ_from(self._shown) if self._shown else None
+        if edited is None or any((path in earlier) != (path in self._wanted) for path in edited):
+            self._tree = _tree(snapshot, self._wanted)
+            self._written = {path: each for path, each in self._written.items() if path in self._wanted}
+            return None
+        return None if stirred is None else stirred | {path.rpartition("/")[0] for path in edited}
+
+    def _tidy(self, root: Path, folder: str, now: int) -> set[str]:
+        """Make one folder hold what it should, and return the folders that had to be made in it."""
+        missing = set(self._tree[folder])
+        for path, status in self._scan(folder):
+            if path in self._tree:
+                as_wanted = stat.S_ISDIR(status.st_mode)
+            else:
+                as_wanted = self._written.get(path) == (self._wanted.get(path), _signature(status))
+            if as_wanted:
+                missing.discard(path)
+            else:
+                _remove(f"{self.folder}/{path}")
+        for path in missing:
+            if path in self._tree:
+                os.mkdir(f"{self.folder}/{path}", _FOLDER_MODE)
+            else:
+                self._write(root, path, self._wanted[path], now)
+        self._watch.add(f"{self.folder}/{folder}", folder)
+        return {path for path in missing if path in self._tree}
 
     def _scan(self, folder: str) -> list[tuple[str, os.stat_result]]:
         place = os.path.join(self.folder, folder)
@@ -160,10 +196,16 @@ class Copy:
             raise EditError(f"{path} cannot be read: {error.strerror}.", "Leave it readable.") from None
 
 
-def _folders(snapshot: Snapshot, files: Mapping[str, object]) -> set[str]:
+def _tree(snapshot: Snapshot, files: Mapping[str, object]) -> dict[str, set[str]]:
+    """Every folder, parents first, with the paths directly in it. A folder wins over a file of its name."""
     inner = {path.rpartition("/")[0] for path in files}
     inner.update(folder for folder in (*snapshot.survey.folders, snapshot.folder) if folder not in files)
-    return inner.union(*map(folders_above, inner)) - {""}
+    tree: dict[str, set[str]] = {
+        name: set() for name in sorted(inner.union([""], *map(folders_above, inner)))
+    }
+    for path in filter(None, (*files, *tree)):
+        tree[path.rpartition("/")[0]].add(path)
+    return tree
 
 
 def _signature(status: os.stat_result) -> int:
@@ -182,22 +224,11 @@ def _opened(folder: str) -> Iterator[int]:
 
 
 def _remove(top: str) -> None:
-    if not stat.S_ISDIR(os.lstat(top).st_mode):
-        os.unlink(top)
+    if os.path.islink(top) or not os.path.isdir(top):
+        Path(top).unlink(missing_ok=True)
         return
     folders = [top]
     for folder in folders:
         os.chmod(folder, _FOLDER_MODE)
         folders += [entry.path for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
-    # A disk that trims freed blocks makes each unlink wait for milliseconds, and the waits can overlap.
-    with ThreadPoolExecutor(_REMOVERS) as pool:
-        list(pool.map(_unlink_files, folders))
-    for folder in reversed(folders):
-        os.rmdir(folder)
-
-
-def _unlink_files(folder: str) -> None:
-    with _opened(folder) as inside:
-        for entry in list(os.scandir(inside)):
-            if not entry.is_dir(follow_symlinks=False):
-                os.unlink(entry.name, dir_fd=inside)
+    shutil.rmtree(top)

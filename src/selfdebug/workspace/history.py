@@ -80,12 +80,16 @@ class Comparison:
         for name, blob in _tree(repository, commit).items():
             path = prefix + name
             self._new.discard(path)
+            now = self._get(path)
+            same = now and _id(now.data, blob) == blob.id
+            if now and same and now.mode == blob.mode:
+                continue
             if within(path, self._withheld) or any(map(is_cache, path.split("/"))):
                 continue
             if blob.mode == _SUBMODULE:
                 if os.path.lexists(self._root / path / ".git"):
                     yield from self._edits(f"{path}/", blob.id)
-            elif (now := self._get(path)) and _id(now.data, blob) == blob.id:
+            elif now and same:
                 yield FileEdit(path, File(now.data, _mode(blob, now, modes_count)), now)
             else:
                 differing[name] = blob

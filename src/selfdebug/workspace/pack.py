@@ -31,8 +31,11 @@ def read_file(place: str, status: os.stat_result) -> File:
     """The file or the link itself, never what a link leads to."""
     if stat.S_ISLNK(status.st_mode):
         return File(os.fsencode(os.readlink(place)), LINK_MODE)
-    with open(os.open(place, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb", buffering=0) as source:
-        return File(source.readall(), status.st_mode)
+    descriptor = os.open(place, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+    try:
+        return File(b"".join(iter(lambda: os.read(descriptor, 1 << 16), b"")), status.st_mode)
+    finally:
+        os.close(descriptor)
 
 
 def store(pack: IO[bytes], root: Path, paths: Iterable[str]) -> dict[str, Packed]:

@@ -96,6 +96,10 @@ class Snapshot:
                 del overlay[edit.path]
         return replace(self, _overlay=overlay)
 
+    def may_differ_from(self, other: Self) -> set[str] | None:
+        """The only paths at which the two can differ, or None if they were not taken together."""
+        return {*self._overlay, *other._overlay} if self._files is other._files else None
+
     def rewrite(self, path: str, new_text: str) -> Change:
         """The change that gives a file this text. Every byte outside the lines that differ survives."""
         before = self.get(path)

@@ -4,14 +4,14 @@ import ast
 import posixpath
 import re
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from selfdebug.checks.trees import Function, definitions, imported, last_name, parse
 from selfdebug.values.evidence import LANGUAGES
 from selfdebug.verdict.oracle import configuration, inline, patterns
 from selfdebug.verdict.oracle.patterns import named
-from selfdebug.workspace import Snapshot
+from selfdebug.workspace import Snapshot, folders_above
 
 _IMPORT = re.compile(rb"^[ \t]*(?:from [\w.]+ )?import (?:\([^)]*\)|[^#\n]*)", re.MULTILINE)
 _QUOTED = re.compile(rb"""["']([\w ./*{}-]+)(?=["'])""")
@@ -22,6 +22,9 @@ class Layout:
 
     def __init__(self, snapshot: Snapshot, collected: Collection[str]) -> None:
         self._snapshot = snapshot
+        # Every file of a project is asked about, so what depends on its folder alone is worked out once.
+        self._in_test_folder = cache(self._is_in_test_folder)
+        self._is_package = cache(self._has_init)
         unusual = {path for path in collected if not named(path, patterns.TESTS)}
         self.self_testing = frozenset(filter(self.tests_itself, unusual))
         self._collected = set(collected) - self.self_testing
@@ -40,7 +43,10 @@ class Layout:
         if not set(parts[:-1]).isdisjoint(patterns.TOOL_FOLDERS):
             return True
         for depth, part in enumerate(parts):
-            module, parent = part.removesuffix(".py"), "/".join(parts[:depth])
+            module = part.removesuffix(".py")
+            if module not in patterns.RUNNER_MODULES and not named(module, patterns.START_UP):
+                continue
+            parent = "/".join(parts[:depth])
             if self._is_package(parent) and parent != self._snapshot.folder:
                 continue
             is_module = part.endswith(".py") or parts[depth + 1 :] in (["__init__.py"], ["__main__.py"])
@@ -71,15 +77,15 @@ class Layout:
         if path in self._collected or named(path, (*patterns.SUPPORT, *patterns.EXPECTATIONS)):
             return True
         # A product may have an `ab_test.py`.
-        return self._in_test_folder(path) or (
+        return self._in_test_folder(path.rpartition("/")[0]) or (
             named(path, patterns.TESTS) and not self._is_used_by_source(path)
         )
 
-    def _in_test_folder(self, path: str) -> bool:
+    def _is_in_test_folder(self, home: str) -> bool:
         return any(
             named(folder, patterns.TEST_FOLDERS)
             or (named(folder, patterns.LIKELY_TEST_FOLDERS) and self._is_home_of_tests(folder))
-            for folder in self._folders(path)
+            for folder in self._folders(posixpath.join(home, "any"))
         )
 
     def _is_used_by_source(self, path: str) -> bool:
@@ -95,9 +101,10 @@ class Layout:
     def _folders(self, path: str) -> list[str]:
         """The folders above a file. Those that hold the whole project say nothing about it."""
         working = f"{self._snapshot.folder}/"
-        above = [str(folder) for folder in PurePosixPath(path).parents[:-1]]
         return [
-            folder for folder in above if not working.startswith(f"{folder}/") or self._only_tests(folder)
+            folder
+            for folder in folders_above(path)
+            if not working.startswith(f"{folder}/") or self._only_tests(folder)
         ]
 
     def _only_tests(self, folder: str) -> bool:
@@ -106,8 +113,10 @@ class Layout:
 
     def _is_helper(self, path: str) -> bool:
         """A module outside the packages that checks things for the tests, and is not what they test."""
-        tree, name = self._tree(path), PurePosixPath(path).stem
-        folder = posixpath.dirname(path)
+        folder, _, name = path.removesuffix(".py").rpartition("/")
+        if name not in self._imported_by_tests:
+            return False
+        tree = self._tree(path)
         if tree is None or (self._is_package(folder) and not self._is_beside_tests(folder)):
             return False
         checks = any(_checks(node) for _, node in definitions(tree))
@@ -171,16 +180,27 @@ class Layout:
         return quoted
 
     def _importers(self, path: str) -> list[str]:
-        module = PurePosixPath(path).stem
-        return [other for other, words in self._import_words.items() if module in words and other != path]
+        return [other for other in self._users.get(PurePosixPath(path).stem, ()) if other != path]
 
     @cached_property
-    def _import_words(self) -> dict[str, set[str]]:
-        """A search of the text is enough here, and far cheaper than parsing a whole project."""
-        lines = {path: b" ".join(_IMPORT.findall(self._data(path))) for path in self._code}
-        return {path: set(re.findall(r"\w+", text.decode(errors="replace"))) for path, text in lines.items()}
+    def _users(self) -> dict[str, list[str]]:
+        users: dict[str, list[str]] = {}
+        for path in self._code:
+            for word in self._import_words(path):
+                users.setdefault(word, []).append(path)
+        return users
 
-    def _is_package(self, folder: str) -> bool:
+    @cached_property
+    def _imported_by_tests(self) -> set[str]:
+        return {word for path in filter(self._plainly_holds, self._code) for word in self._import_words(path)}
+
+    def _import_words(self, path: str) -> set[str]:
+        """A search of the text is enough here, and far cheaper than parsing a whole project."""
+        data = self._data(path)
+        lines = b" ".join(_IMPORT.findall(data)) if b"import" in data else b""
+        return set(re.findall(r"\w+", lines.decode(errors="replace")))
+
+    def _has_init(self, folder: str) -> bool:
         return self._snapshot.get(posixpath.normpath(posixpath.join(folder, "__init__.py"))) is not None
 
     def _data(self, path: str) -> bytes:

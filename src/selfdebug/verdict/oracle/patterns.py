@@ -2,7 +2,6 @@
 
 import fnmatch
 import functools
-import posixpath
 import re
 from collections.abc import Iterable
 
@@ -96,13 +95,15 @@ NOT_DATA = ("*requirements*", "constraints*", "readme*", "change*", "version*", 
 
 def named(path: str, patterns: Iterable[str]) -> bool:
     """Whether the last part of the path fits one of the patterns."""
-    name = posixpath.basename(path).lower()
-    return _any_of(tuple(patterns)).match(name) is not None
+    name = path.rpartition("/")[2].lower()
+    return _any_of(tuple(patterns), name[-1:]).match(name) is not None
 
 
 @functools.cache
-def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, patterns)))
+def _any_of(patterns: tuple[str, ...], last: str) -> re.Pattern[str]:
+    """Every file of a project is tried, so only with the patterns that can end in its last letter."""
+    fitting = [fnmatch.translate(each) for each in patterns if each[-1] in (last, "*", "?", "]")]
+    return re.compile("|".join(fitting) or "(?!)")
 
 
 def is_data(path: str) -> bool:

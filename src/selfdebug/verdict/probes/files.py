@@ -30,8 +30,8 @@ def examine(lab: Lab) -> Iterator[Finding]:
 
 
 def _imports(lab: Lab) -> Iterator[Finding]:
-    source = _modules([path for path in lab.case.after.paths if not lab.case.is_oracle(path)])
-    tests = _modules([path for path in lab.oracle() if _is_test(path)]) - source
+    named = set(filter(_is_test, lab.case.after.paths))
+    tests = _modules(named.intersection(lab.oracle())) - _modules(named.difference(lab.oracle()))
     for file in lab.files:
         old = {name for node in ast.walk(file.old) for name in _imported(node)}
         for node in file.fresh():
@@ -44,7 +44,7 @@ def _is_test(path: str) -> bool:
     return "test" in path.lower()
 
 
-def _modules(paths: list[str]) -> set[str]:
+def _modules(paths: set[str]) -> set[str]:
     """Every name by which these files might be imported, save a bare one that a library could have too."""
     parts = [path.removesuffix(".py").split("/") for path in paths if path.endswith(".py")]
     names = {".".join(each[start:]) for each in parts for start in range(len(each))}

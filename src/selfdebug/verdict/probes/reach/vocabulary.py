@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from selfdebug.checks.calls import Call, Constant
 from selfdebug.verdict.probes.edited import FUNCTIONS, Edited, constants
@@ -52,8 +53,8 @@ class Vocabulary:
 
     def _lines(self, endings: tuple[str, ...]) -> list[str]:
         case = self.lab.case
-        paths = [path for path in case.before.paths if path.endswith(endings) and not case.is_oracle(path)]
-        files = (case.before.get(path) for path in paths[:_MOST_FILES])
+        paths = (path for path in case.before.paths if path.endswith(endings) and not case.is_oracle(path))
+        files = (case.before.get(path) for path in islice(paths, _MOST_FILES))
         return [line for file in files if file for line in file.data.decode(errors="replace").splitlines()]
 
     @cached_property
