@@ -54,6 +54,15 @@ def test_progress_is_kept_and_a_regression_is_rolled_back(run, calc):
     assert "number / 3" not in diff(result.change)
 
 
+def test_a_wrong_draft_stays_in_a_stubs_place_to_be_debugged(run, calc):
+    calc["calc.py"] = calc["calc.py"].replace("return width + height", "raise NotImplementedError")
+    draft = edit("    raise NotImplementedError", "    return width + height")
+    model = ScriptedModel(revise=[draft, RIGHT])
+    result, _ = run(model, calc)
+    assert (result.verdict.grade, result.rounds) == ("earned", 2)
+    assert edited(result) == ["-    raise NotImplementedError", "+    return width * height"]
+
+
 def test_a_syntax_error_and_the_bug_behind_it_are_fixed_in_turn(run, calc):
     calc["calc.py"] = calc["calc.py"].replace("half(number):", "half(number)")
     result, _ = run(ScriptedModel(revise=[edit("def half(number)", "def half(number):"), RIGHT]), calc)

@@ -17,11 +17,13 @@ from selfdebug.values.chat import Reply, Request
 from selfdebug.values.errors import EditError
 from selfdebug.values.evidence import Suspect
 from selfdebug.values.proposal import Feedback, Proposal
-from selfdebug.workspace import Snapshot, assemble, changed_lines, diff, parts
+from selfdebug.workspace import Snapshot, assemble, changed_lines, diff, essence, parts
 
 # A Python function has ended when a line starts in the first column.
 _FUNCTION_END = tuple(f"\n{first}" for first in string.ascii_letters + "#@")
 _BRACED = re.compile(r"(?P<head>.*?\{)[ \t]*\n.*(?P<tail>\n\}[^\n]*)", re.DOTALL)
+_DOCSTRINGS = re.compile(r'\A(?:\s*""".*?""")+', re.DOTALL)
+_SHORT_DOCSTRING = 700
 _SHORT_BODY = 20
 _BLANKED_LINES = 3
 _MOST_PARTS = 4
@@ -41,7 +43,7 @@ class SmallModelCoder:
         self.name = model.name
         self._model = model
         self._samples = settings.samples
-        self._seen = {Change()}
+        self._seen = {essence(Change())}
 
     def propose(self, snapshot: Snapshot, feedback: Feedback) -> Sequence[Proposal]:
         if not feedback.suspects:
@@ -50,19 +52,20 @@ class SmallModelCoder:
         source = textwrap.dedent(suspect.source)
         proposals = self._draw(snapshot, feedback, source, "small.jinja")
         # It often copies the faulty code. With the suspect lines gone there is nothing to copy.
-        if all(each.change in self._seen for each in proposals) and (blanked := _blanked(source, suspect)):
+        copied = all(essence(each.change) in self._seen for each in proposals)
+        if copied and (blanked := _blanked(source, suspect)):
             proposals = self._draw(snapshot, feedback, blanked, "blank.jinja")
         proposals = [self._explained(proposal, feedback) for proposal in proposals]
         return proposals if feedback.task else [*proposals, *(p for each in proposals for p in _singly(each))]
 
     def _draw(self, snapshot: Snapshot, feedback: Feedback, shown: str, template: str) -> list[Proposal]:
         suspect = feedback.suspects[0]
-        head, summary = _opening(suspect, pinned=feedback.round % 3 != 0)
+        head, docstring = _opening(suspect, pinned=feedback.round % 3 != 0)
         fence = f"```{suspect.language}\n"
         request = Request(
             "revise",
             render(__package__, template, feedback=feedback, suspect=suspect, shown=shown),
-            prefill=fence + head + summary,
+            prefill=fence + head + docstring,
             stop=("```", *_ends(suspect)),
             max_tokens=min(len(suspect.source) // 2 + 400, self._model.context_tokens // 3),
             temperature=feedback.temperature,
@@ -70,7 +73,7 @@ class SmallModelCoder:
             seed=feedback.seed,
         )
         replies = (
-            replace(reply, text=_closed(reply.text.replace(head + summary, head, 1), suspect))
+            replace(reply, text=_closed(_bare(reply.text, head, docstring), suspect))
             for reply in self._model.ask(request)
         )
         return [self._read(snapshot, suspect, reply) for reply in replies]
@@ -87,9 +90,9 @@ class SmallModelCoder:
 
     def _explained(self, proposal: Proposal, feedback: Feedback) -> Proposal:
         """Claims come after the code, which they spoil when they come first, but before any test runs."""
-        if proposal.change in self._seen:
+        if (meant := essence(proposal.change)) in self._seen:
             return proposal
-        self._seen.add(proposal.change)
+        self._seen.add(meant)
         names = {target.rpartition("::")[2]: target for target in feedback.targets[:_PREDICTED]}
         schema = _Claims.model_json_schema()
         for field in ("problem", "hypothesis", "intent"):
@@ -139,7 +142,7 @@ def _function(source: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
 
 
 def _opening(suspect: Suspect, *, pinned: bool) -> tuple[str, str]:
-    """How the reply must begin: the signature, and a one-line docstring that saves copying the real one.
+    """How the reply must begin: the signature, and the docstring, which it reads faster than it writes.
 
     The signature itself may be the fault, so some rounds pin only the name.
     """
@@ -154,9 +157,21 @@ def _opening(suspect: Suspect, *, pinned: bool) -> tuple[str, str]:
     lines = source.split("\n")
     head = "\n".join(lines[function.lineno - 1 : function.body[0].lineno - 1])
     head = re.sub(r"(\n\s*(#.*)?)+\Z", "", head)
-    summary = (ast.get_docstring(function) or "").partition("\n")[0].replace('"', "'").rstrip("\\")
-    indent = lines[function.body[0].lineno - 1][: function.body[0].col_offset]
-    return head, f'\n{indent}"""{summary}"""' if summary else ""
+    first, text = function.body[0], ast.get_docstring(function)
+    if not text:
+        return head, ""
+    if len(text) <= _SHORT_DOCSTRING:
+        return head, "\n" + "\n".join(lines[first.lineno - 1 : first.end_lineno])
+    summary = " ".join(text.partition("\n\n")[0].split()).replace('"', "'").rstrip("\\")
+    return head, f'\n{lines[first.lineno - 1][: first.col_offset]}"""{summary}"""'
+
+
+def _bare(reply: str, head: str, docstring: str) -> str:
+    """Without the docstring that was given and any that the model added, so that the project's own stays."""
+    if not docstring:
+        return reply
+    before, _, body = reply.partition(head + docstring)
+    return before + head + _DOCSTRINGS.sub("", body, 1)
 
 
 def _braced(suspect: Suspect) -> re.Match[str] | None:

@@ -1,19 +1,19 @@
 """Judging a round's proposals, and choosing among them."""
 
-import ast
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 
 from selfdebug.journal import Journal
 from selfdebug.repair.history import Attempt, History, still_failing
-from selfdebug.values.change import Change, File
+from selfdebug.values.change import Change
 from selfdebug.values.events import Held, Tried
+from selfdebug.values.evidence import Evidence, TestResult
 from selfdebug.values.proposal import Feedback, Proposal
 from selfdebug.values.verdict import Finding, Verdict
 from selfdebug.verdict import Judge
-from selfdebug.workspace import diff, size
+from selfdebug.workspace import diff, essence, size
+
+_STUB = "NotImplementedError"
 
 
 def choose(
@@ -53,41 +53,34 @@ def _refusal(proposal: Proposal, change: Change, history: History) -> Finding | 
     """What need not be run at all."""
     if proposal.fault and not proposal.dispute:
         return Finding("malformed", f"The reply held no usable edit. {proposal.fault}", grade="red")
-    essence = _essence(change)
-    if essence == _essence(history.change):
+    meant = essence(change)
+    if meant == essence(history.change):
         return Finding("no-op", "The proposal changes nothing that runs.", grade="red")
-    if earlier := next((each for each in history.attempts if _essence(each.change) == essence), None):
+    if earlier := next((each for each in history.attempts if essence(each.change) == meant), None):
         objection = next((f.message for f in earlier.verdict.findings if f.grade != "earned"), "")
         message = f"This change was already tried, in round {earlier.round}. {objection}"
         return Finding("repeat", message.strip(), grade="red")
     return None
 
 
-def _essence(change: Change) -> dict[str, object]:
-    """The change without its comments and layout."""
-    sides = {e.path: (_meaning(e.path, e.before), _meaning(e.path, e.after)) for e in change.edits}
-    return {path: after for path, (before, after) in sides.items() if before != after}
-
-
-@lru_cache(maxsize=256)
-def _meaning(path: str, file: File | None) -> object:
-    if file and path.endswith(".py"):
-        with suppress(SyntaxError, ValueError, RecursionError):
-            return ast.dump(ast.parse(file.data)), file.mode
-    return file
-
-
 def _is_progress(verdict: Verdict, history: History) -> bool:
-    """No harm is done, no earlier gain is lost, and a test now passes or a file can now be collected."""
+    """No harm is done, no earlier gain is lost, and a failing test gets further."""
     evidence = verdict.evidence
     objections = (f for f in verdict.findings if f.grade in ("red", "unearned") and f.kind != "failing")
     if evidence is None or verdict.broken or any(objections):
         return False
     gains = (t.id for t in history.evidence.tests.values() if t.passed and not history.baseline.passes(t.id))
-    return all(map(evidence.passes, gains)) and any(
-        evidence.passes(test.id) or (test.id not in evidence.tests and still_failing(evidence, [test.id]))
-        for test in history.failing
+    return all(map(evidence.passes, gains)) and any(_gets_further(test, evidence) for test in history.failing)
+
+
+def _gets_further(before: TestResult, evidence: Evidence) -> bool:
+    """It passes, or its file can now be collected, or it meets a draft, to be debugged, in a stub's place."""
+    if (now := evidence.tests.get(before.id)) is None:
+        return bool(still_failing(evidence, [before.id]))
+    drafted = (
+        before.message.startswith(_STUB) and now.outcome == "failed" and not now.message.startswith(_STUB)
     )
+    return now.passed or drafted
 
 
 def _merit(attempt: Attempt) -> tuple[bool, bool, bool, bool, int, bool]:

@@ -22,7 +22,7 @@ from selfdebug.verdict.runs import Runs
 from selfdebug.verdict.selection import Selection, Standing
 from selfdebug.verdict.sensitive import sensitive
 from selfdebug.verdict.static import StaticChecks
-from selfdebug.verdict.trial import LOCKED, Trial
+from selfdebug.verdict.trial import LOCKED, OWN, Trial
 from selfdebug.workspace import Snapshot
 
 _NOTHING = Change()
@@ -110,7 +110,10 @@ class Judge:
         findings = self._static.security(change, self._oracle.holds)
         if grade_of(findings) == "red":
             return Verdict(tuple(findings), failing=self._standing(_NOTHING).targets)
-        trial = self._trial(self._oracle.split(change))
+        split = self._oracle.split(change)
+        if split.approved:
+            self._together(partial(self._standing, split.approved), partial(self._runs.of, change, OWN))
+        trial = self._trial(split)
         self._together(
             *(partial(self._runs.of, *run) for run in trial.needed_runs()),
             lambda: findings.extend(self._static.names(change, self._oracle.holds)),

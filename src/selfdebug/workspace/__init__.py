@@ -3,6 +3,7 @@
 from selfdebug.workspace.applying import apply, recover
 from selfdebug.workspace.copy import Copy, readable
 from selfdebug.workspace.diffs import assemble, changed_lines, diff, parts, size
+from selfdebug.workspace.essence import essence
 from selfdebug.workspace.globs import folders_above, matches
 from selfdebug.workspace.outline import Function, functions
 from selfdebug.workspace.patches import check_path, read_patch
@@ -17,6 +18,7 @@ __all__ = [
     "changed_lines",
     "check_path",
     "diff",
+    "essence",
     "folders_above",
     "functions",
     "matches",

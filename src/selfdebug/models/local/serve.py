@@ -36,6 +36,8 @@ def _parameters(xllamacpp: Any, options: dict[str, Any]) -> Any:
     parameters.kv_unified = True  # samples share one copy of their prompt
     parameters.cache_ram_mib = 1024  # earlier prompts, kept so that a shared beginning is read once
     parameters.cpuparams.n_threads = parameters.cpuparams_batch.n_threads = _threads()
+    # On a CPU, flash attention reads a prompt no faster, and writes a quarter slower.
+    parameters.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     # A fix is nearly a copy of its prompt. When the last 6 tokens occurred before, the 7 that followed them
     # are checked in one step. Longer guesses are wasted on samples, which stray.
     guesses = parameters.speculative
