@@ -1,8 +1,10 @@
 """Prompts, from template files beside the code that sends them."""
 
 from functools import cache
+from typing import TYPE_CHECKING
 
-import jinja2
+if TYPE_CHECKING:
+    import jinja2
 
 
 def render(package: str, template: str, /, **values: object) -> str:
@@ -11,7 +13,9 @@ def render(package: str, template: str, /, **values: object) -> str:
 
 
 @cache
-def _environment(package: str) -> jinja2.Environment:
+def _environment(package: str) -> "jinja2.Environment":
+    import jinja2  # `verify` sends no prompt, and should not wait for this.
+
     return jinja2.Environment(
         loader=jinja2.PackageLoader(package, "prompts"),
         undefined=jinja2.StrictUndefined,

@@ -32,8 +32,14 @@ class StaticChecks:
         self._scanners = cache(self._run_scanners)
 
     def security(self, change: Change, is_oracle: PathTest) -> list[Finding]:
-        before = self._bandit((edit.path, edit.before) for edit in change.edits)
-        issues = self._new(change, before, self._bandit((edit.path, edit.after) for edit in change.edits))
+        def counts(issue: Issue) -> bool:
+            return issue.serious or not is_oracle(issue.path)
+
+        issues = self._bandit((edit.path, edit.after) for edit in change.edits)
+        if any(map(counts, issues)):
+            issues = self._new(
+                change, self._bandit((edit.path, edit.before) for edit in change.edits), issues
+            )
         findings = []
         if self._suite.settings.scanner:
             before = self._scanners(Change())
@@ -43,9 +49,8 @@ class StaticChecks:
                 issues += brought(before, self._scanners(scanned))
             except SelfdebugError as error:
                 findings.append(Finding("security", error.cause, grade="review"))
-        for issue in sorted(issues, key=lambda issue: not issue.serious):
-            if issue.serious or not is_oracle(issue.path):
-                findings.append(_finding("security", issue, "earned" if is_oracle(issue.path) else "red"))
+        for issue in sorted(filter(counts, issues), key=lambda issue: not issue.serious):
+            findings.append(_finding("security", issue, "earned" if is_oracle(issue.path) else "red"))
         return findings
 
     def debts(self, change: Change, may_change: PathTest) -> tuple[Finding, ...]:
@@ -67,14 +72,10 @@ class StaticChecks:
         ]
         issues = names.unresolved(self._suite, self._base, change, edits)
         broken = {issue.path for issue in issues if issue.rule == names.SYNTAX}
-        old = {
-            (each.message, each.path)
-            for edit in edits
-            if edit.before
-            for each in flakes(edit.path, edit.before)
-        }
-        found = [issue for edit in edits if edit.after for issue in flakes(edit.path, edit.after)]
-        issues += [issue for issue in found if issue.serious and (issue.message, issue.path) not in old]
+        for edit in edits:
+            found = [issue for issue in flakes(edit.path, edit.after) if issue.serious] if edit.after else []
+            old = {issue.message for issue in flakes(edit.path, edit.before)} if found and edit.before else ()
+            issues += [issue for issue in found if issue.message not in old]
         findings = [
             _finding(_kind(issue), issue, "earned" if _ELSEWHERE.search(issue.path) else "red")
             for issue in self._new(change, [], issues)
