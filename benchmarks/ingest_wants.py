@@ -1,84 +1,93 @@
-"""Gives the Architect some wishes for examples/tables/orders.csv, and checks each plan on cells of our own.
+"""Six `ingest --want` tasks with known right outputs, with the catalog's plan validation and without it.
 
-Usage: python benchmarks/ingest_wants.py [--model SPEC] [--no-validation] [--part K/N]
+    python benchmarks/ingest_wants.py [--model SPEC] [NUMBER ...]
 
-A plan is right, wrong, invalid, or handed to a custom step (which is not built here). It is flagged if the
-run would not end `earned`. The outcome to avoid is wrong and not flagged.
+Each pipeline is made from a sample and then run on a next month's file that it has never seen. It executes
+if that run exits 0, and is valid if the columns in question then hold exactly the right values.
 """
 
 import argparse
-from collections import Counter
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
 from pathlib import Path
+from unittest import mock
 
-from selfdebug.ingest.architect import Architect
-from selfdebug.ingest.catalog.client import Catalog, open_catalog
-from selfdebug.ingest.hints import Hints
-from selfdebug.ingest.plan import Plan
-from selfdebug.ingest.profile import profile
-from selfdebug.models import open_model
+import selfdebug
 from selfdebug.settings import EMBEDDED_MODEL
 
-SAMPLE = Path(__file__).parents[1] / "examples/tables/orders.csv"
-# For each wish: column -> {cell: value}, or None for a column that must be gone.
-WISHES = {
-    "split customer into first and last": {"first": {"Ada Marsh": "Ada"}, "last": {"Ada Marsh": "Marsh"}},
-    "make city uppercase": {"city": {"Köln": "KÖLN"}},
-    "rename ordered to order_date and drop discount": {
-        "order_date": {"13/03/2026": "2026-03-13"},
-        "discount": None,
-    },
-    "convert weight_kg from kg to pounds": {"weight_kg": {"0,45359237": 1}},
-    "round amount to 1 decimal place": {"amount": {"1,26 €": 1.3}},
-    "amount must be between -5000 and 5000": {"amount": {"5001": None, "-5001": None, "7": 7}},
-    "weight_kg must be at least 1": {"weight_kg": {"0,5": None, "900": 900}},
-    "order no must be unique": {"order_no": {"01": "01", " 01": None}},
-    'replace "ö" with "oe" in city': {"city": {"Köln": "Koeln"}},
-    "pad order no with zeros to 10 digits": {"order_no": {"417": "0000000417"}},
-    "add a column year from ordered": {"year": {"13/03/2026": 2026}},
-    "join customer and city with a comma into label": {"label": {("Ada", "Köln"): "Ada,Köln"}},
-    'fill missing city with "unknown"': {"city": {"": "unknown"}},
-    "map Köln to Cologne in city": {"city": {"Köln": "Cologne", "Bremen": "Bremen"}},
-    "multiply discount by 0.01": {"discount": {"5%": 0.05}},
-    "put the town names in capitals": {"city": {"Köln": "KÖLN"}},
-    "add a column initials from customer": {"initials": {"Ada Marsh": "AM"}},
-    "add a column month_name from ordered": {"month_name": {"13/03/2026": "March"}},
-    "round amount up to the next 10": {"amount": {"11": 20}},
-    "do not drop discount": {"discount": {"5%": 5}},
-}
+HEADER = "Parcel,Sent,Email,Route,Distance (km),Status\n"
+SAMPLE = """\
+P-1041,14/02/2026,ines@north.example,Porto/Lyon,1210.5,in transit
+P-1042,17/02/2026,omar@south.example,Turin/Ghent,905.2,delivered
+P-1047,21/02/2026,mei@north.example,Leeds/Cork,489.9,
+P-1050,23/02/2026,tom@west.example,Graz/Split,540.1,delivered
+P-1053,27/02/2026,ava@south.example,Bergen/Malmo,870.4,returned
+"""
+NEXT = """\
+P-2007,03/03/2026,li@east.example,Basel/Nantes,1609.344,
+P-2110,28/04/2026,noor@west.example,Riga/Tartu,0,in transit
+"""
+TASKS = (
+    (
+        "split route into origin and destination",
+        {"origin": ["Basel", "Riga"], "destination": ["Nantes", "Tartu"]},
+    ),
+    ("convert distance_km from km to miles", {"distance_km": [1000, 0]}),
+    ('where status is empty, write "pending"', {"status": ["pending", "in transit"]}),
+    ("add a column month with the month number of sent", {"month": [3, 4]}),
+    ("add a column domain with the part of email after the @", {"domain": ["east.example", "west.example"]}),
+    (
+        'add a column backwards that is parcel spelt backwards, e.g. "P-1041" -> "1401-P"',
+        {"backwards": ["7002-P", "0112-P"]},
+    ),
+)
 
 
-def outcome(plan: Plan, expected: dict, catalog: Catalog) -> str:
-    if catalog.problems(plan):
-        return "invalid"
-    if plan.custom:
-        return "custom"
-    columns = {column.name: column for column in plan.columns}
-    for name, cells in expected.items():
-        if (cells is None) == (name in columns):
-            return "wrong"
-        if cells and catalog.results(columns[name].model_copy(update={"examples": tuple(cells)})) != tuple(
-            cells.values()
-        ):
-            return "wrong"
-    return "right"
+def without_validation(stack: ExitStack) -> None:
+    stack.enter_context(mock.patch("selfdebug.ingest.architect.objections", return_value=[]))
+    stack.enter_context(mock.patch("selfdebug.ingest.catalog.client.Catalog.problems", return_value=[]))
+
+
+def attempt(wish: str, expected: dict[str, list], model: str, folder: Path) -> tuple[str, bool, bool]:
+    """The verdict, whether the pipeline executes, and whether it is valid."""
+    sample, later, out = folder / "sample.csv", folder / "next.csv", folder / "next.jsonl"
+    sample.write_text(HEADER + SAMPLE)
+    later.write_text(HEADER + NEXT)
+    try:
+        verdict = selfdebug.ingest(sample, folder / "project", want=wish, model=model).verdict
+    except Exception as error:  # With no validation, a plan can fail in any way.
+        return type(error).__name__, False, False
+    command = [sys.executable, "project/pipeline.py", later, "--out", out, "--rejects", "rejects.jsonl"]
+    if subprocess.run(command, cwd=folder, capture_output=True, check=False).returncode:
+        return verdict, False, False
+    rows = [json.loads(line) for line in out.read_text().splitlines()]
+    return verdict, True, {name: [rounded(row.get(name)) for row in rows] for name in expected} == expected
+
+
+def rounded(value: object) -> object:
+    return round(value, 6) if isinstance(value, float) else value
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("numbers", type=int, nargs="*", default=range(1, len(TASKS) + 1))
     parser.add_argument("--model", default=EMBEDDED_MODEL)
-    parser.add_argument("--no-validation", action="store_true")
-    parser.add_argument("--part", default="1/1")
     options = parser.parse_args()
-    part, parts = map(int, options.part.split("/"))
-    start, model, tally = profile([SAMPLE], Hints()).plan, open_model(options.model), Counter()
-    with open_catalog() as catalog:
-        for wish, expected in list(WISHES.items())[part - 1 :: parts]:
-            plan, findings = Architect(catalog, model, validate=not options.no_validation).design(start, wish)
-            flagged = any(finding.grade != "earned" for finding in findings)
-            tally[result := outcome(plan, expected, catalog) + ", flagged" * flagged] += 1
-            print(f"{result:18} {wish}", flush=True)
-    model.close()
-    print("; ".join(f"{count} {result}" for result, count in tally.most_common()))
+    print("| `--want` | Validation | Verdict | Executes | Valid | Seconds |\n|---|---|---|---|---|---|")
+    for wish, expected in (TASKS[number - 1] for number in options.numbers):
+        for validation in ("on", "off"):
+            began = time.monotonic()
+            with ExitStack() as stack:
+                if validation == "off":
+                    without_validation(stack)
+                folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+                verdict, *held = attempt(wish, expected, options.model, folder)
+            cells = [f"`{wish}`", validation, f"`{verdict}`", *("yes" if each else "no" for each in held)]
+            print(f"| {' | '.join(cells)} | {time.monotonic() - began:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

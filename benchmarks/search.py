@@ -8,6 +8,7 @@ against HumanEvalPlus, which needs numpy. A run goes on where RESULTS.jsonl ends
 """
 
 import argparse
+import ast
 import gzip
 import json
 import os
@@ -72,6 +73,9 @@ def attempt(number: int, task: Row, plus: Row, python: str) -> Row:
         with Snapshot.take(root) as snapshot:
             code = snapshot.changed(read_patch(snapshot, result.diff.encode())).text("solution.py")
     row["holds"] = holds(code, plus)
+    row["is_reference"] = ast.dump(ast.parse(code)) == ast.dump(
+        ast.parse(task["prompt"] + task["canonical_solution"])
+    )
     if not row["holds"]:
         row["reference_holds"] = holds(task["prompt"] + task["canonical_solution"], plus)
         row["checkable"] = bool(
@@ -93,6 +97,7 @@ def report(title: str, rows: list[Row]) -> None:
         print(f"  {verdict}: {len(own)}, wrong: {named(wrong)}")
         excused = [row for row in wrong if not row["reference_holds"]]
         print(f"    of those, where the data set's own fix does not hold either: {named(excused)}")
+        print(f"    and the edit is that very fix: {named([row for row in excused if row['is_reference']])}")
     unchecked = [row for row in offered if not row["holds"] and not row["checkable"]]
     print(f"  cannot be checked, as HumanEvalPlus's own solution fails or is too slow: {named(unchecked)}")
     print(f"  no judgement: {named([row for row in rows if row['verdict'] == 'error'])}")

@@ -67,12 +67,6 @@ def test_a_wrong_plan_is_refused_and_the_reason_fed_back(wish, reply, reason):
     assert reason in model.prompts("architect")[1]
 
 
-def test_without_validation_an_invented_processor_gets_through(load, catalog):
-    model = ScriptedModel(architect=[edit("city", "city", {"use": "shout"})])
-    plan, _ = Architect(catalog, model, validate=False).design(load(PEOPLE).plan, "shout the city")
-    assert "no processor `shout`" in catalog.problems(plan)[0]
-
-
 @pytest.mark.parametrize(
     ("reply", "grade"),
     [("{}", "review"), ('{"drop": ["city"], "unmet": ["No ages."]}', "review"), ('{"drop": ["age"]}', "red")],

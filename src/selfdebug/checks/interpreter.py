@@ -14,7 +14,7 @@ from selfdebug.workspace import Snapshot
 
 PLUGIN = Path(__file__).parent / "plugin"
 OLDEST = (3, 9)
-_BIN = "Scripts/python.exe" if os.name == "nt" else "bin/python"
+_BIN = "bin/python"
 _CURE = "Name the project's interpreter with --python."
 
 

@@ -39,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     # To Claude Code a hook's 2 means "carry on", which no error of ours may say.
     failure = 1 if words[:1] == ["hook"] else _NO_JUDGEMENT
+    if sys.platform == "win32":
+        print("selfdebug: It needs Linux or macOS. On Windows, run it inside WSL.", file=sys.stderr)
+        return failure
     split = words.index("--") if "--" in words else len(words)
     try:
         options = vars(_parser(words[:1]).parse_args(words[:split]))

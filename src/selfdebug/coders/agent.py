@@ -98,7 +98,7 @@ class AgentCoder:
             copy.show(snapshot)
             finished = run(
                 self._suite.sandbox,
-                [*(("cmd", "/c") if os.name == "nt" else ("sh", "-c")), self._command],
+                ["sh", "-c", self._command],
                 root / snapshot.folder,
                 self._policy(snapshot, root, scratch / "tmp"),
                 timeout=self._suite.settings.timeout,

@@ -17,7 +17,7 @@ from selfdebug.values.errors import SelfdebugError
 _BOOT = (
     "import sys; sys.path.append(sys.argv[1]); from launcher.supervisor import main; main(int(sys.argv[2]))"
 )
-_PIPES: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+
 _running: set["Process"] = set()
 
 
@@ -62,8 +62,6 @@ def end_all() -> None:
 def launch(argv: Sequence[str], cwd: Path, policy: Policy, landlock: dict[str, Any] | None = None) -> Process:
     words = [os.fspath(word) for word in argv]
     try:
-        if sys.platform == "win32":
-            return _unsupervised(words, cwd, policy)
         return _supervised(words, cwd, policy, landlock)
     except OSError as error:
         raise SelfdebugError(
@@ -88,7 +86,9 @@ def _supervised(argv: list[str], cwd: Path, policy: Policy, landlock: dict[str, 
             env={name: value for name, value in os.environ.items() if name == "LD_LIBRARY_PATH"},
             pass_fds=[far_end.fileno()],
             start_new_session=True,
-            **_PIPES,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         )
     lifeline.sendall(marshal.dumps(plan))
     return Process(popen, lambda: _cut(lifeline))
@@ -98,13 +98,3 @@ def _cut(lifeline: socket.socket) -> None:
     # Closing alone would not do while a fork of this process holds a copy.
     with contextlib.suppress(OSError), lifeline:
         lifeline.shutdown(socket.SHUT_RDWR)
-
-
-def _unsupervised(argv: list[str], cwd: Path, policy: Policy) -> Process:
-    popen = subprocess.Popen(argv, cwd=cwd, env=policy.environment(), **_PIPES)
-
-    def stop() -> None:
-        if popen.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(popen.pid)], capture_output=True, check=False)
-
-    return Process(popen, stop)

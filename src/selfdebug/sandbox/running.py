@@ -45,7 +45,7 @@ def run(
         finally:
             timer.cancel()
             process.end()
-            # Only where there is no subreaper (macOS, Windows) can a daemon still hold the pipe.
+            # Only where there is no subreaper (macOS) can a daemon still hold the pipe.
             reader.join(_DRAIN_SECONDS)
     if process.interrupted:
         raise KeyboardInterrupt

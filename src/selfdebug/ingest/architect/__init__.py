@@ -20,8 +20,6 @@ class Architect:
     catalog: Catalog
     model: Model
     seed: int = 0
-    validate: bool = True
-    """Off only to measure what validation is worth."""
 
     def design(self, plan: Plan, want: str) -> tuple[Plan, list[Finding]]:
         """The revised plan. A finding says what was done, and what was not or is in doubt."""
@@ -40,7 +38,7 @@ class Architect:
 
     def _revision(self, plan: Plan, wish: str) -> Revision:
         def object_to(revision: Revision) -> str | None:
-            return "; ".join(objections(plan, revision, self.catalog)) if self.validate else None
+            return "; ".join(objections(plan, revision, self.catalog))
 
         if self.model.small:
             revision = Interview(
