@@ -78,5 +78,6 @@ class Coding:
             # Its first draft is its most honest. Have doubtful tests heard before it bends the code to them.
             turn["rounds"] = 1
         if not self.rounds and "strategy" not in given.model_fields_set:
-            turn["strategy"] = "tests"  # There is nothing to explain in a stub.
+            # There is nothing to explain in a stub, and a small model copies the answers of any test it sees.
+            turn["strategy"] = "simple" if small else "tests"
         return turn

@@ -81,7 +81,7 @@ def build_unit(
     models: Models,
 ) -> Built:
     """The Tester works out the results for `samples`, and trusts `known`. The tests import from `module`."""
-    plan = Plan(package="unit", units=(unit,))
+    plan = Plan(task=unit.contract, package="unit", units=(unit,))
     made = Workshop(settings, journal, sandbox, models).make(plan, unit, samples, known)
     source = "" if made.source == assembly.stub(plan, unit) else made.source
     tests = {f"test_{unit.slug}.py": file_of(made.tests, module, [unit.name])} if made.tests else {}
