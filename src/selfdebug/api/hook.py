@@ -19,7 +19,7 @@ from selfdebug.values.results import VerifyResult
 from selfdebug.workspace.history import merge_base
 
 _FOLDER = ".claude"
-_OURS = re.compile(r"""\bselfdebug(\.exe)?["']? hook\b""")
+_OURS = re.compile(r"""\bselfdebug["']? hook\b""")
 _SECONDS = 1800
 """Claude Code ends a hook at its limit and lets the agent stop, so this leaves room for several runs."""
 

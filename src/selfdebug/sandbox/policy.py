@@ -15,7 +15,6 @@ CERTIFICATE_VARIABLES = (
 )
 _LOCALE_PARTS = ("ALL", "COLLATE", "CTYPE", "MESSAGES", "MONETARY", "NUMERIC", "TIME")
 _LOCALE = ("LANG", "LANGUAGE", "TZ", *(f"LC_{part}" for part in _LOCALE_PARTS))
-_WINDOWS = ("SYSTEMROOT", "COMSPEC", "PATHEXT")
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Policy:
     """Unreadable even inside a system folder or a granted one."""
 
     def environment(self) -> dict[str, str]:
-        names = ("PATH", *_LOCALE, *_WINDOWS, *(CERTIFICATE_VARIABLES if self.network else ()))
+        names = ("PATH", *_LOCALE, *(CERTIFICATE_VARIABLES if self.network else ()))
         inherited = {name: os.environ[name] for name in names if name in os.environ}
         return {"PATH": os.defpath, **inherited, **self.env}
 

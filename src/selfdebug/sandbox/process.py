@@ -6,7 +6,7 @@ import os
 import socket
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any, Self, cast
 
@@ -24,12 +24,12 @@ _running: set["Process"] = set()
 class Process:
     """`stdin` is buffered, so flush it. Leaving a `with` block ends the tree and closes both pipes."""
 
-    def __init__(self, popen: subprocess.Popen[bytes], stop: Callable[[], object]) -> None:
+    def __init__(self, popen: subprocess.Popen[bytes], lifeline: socket.socket) -> None:
         self.stdin = cast(IO[bytes], popen.stdin)
         self.stdout = cast(IO[bytes], popen.stdout)
         self.interrupted = False
         self._popen = popen
-        self._stop = stop
+        self._lifeline = lifeline
         _running.add(self)
 
     def wait(self) -> int:
@@ -38,7 +38,9 @@ class Process:
 
     def end(self) -> None:
         """End the whole tree and wait for that. What it had printed can still be read."""
-        self._stop()
+        # Closing alone would not do while a fork of this process holds a copy.
+        with contextlib.suppress(OSError), self._lifeline:
+            self._lifeline.shutdown(socket.SHUT_RDWR)
         self.wait()
         _running.discard(self)
 
@@ -91,10 +93,4 @@ def _supervised(argv: list[str], cwd: Path, policy: Policy, landlock: dict[str, 
             stderr=subprocess.STDOUT,
         )
     lifeline.sendall(marshal.dumps(plan))
-    return Process(popen, lambda: _cut(lifeline))
-
-
-def _cut(lifeline: socket.socket) -> None:
-    # Closing alone would not do while a fork of this process holds a copy.
-    with contextlib.suppress(OSError), lifeline:
-        lifeline.shutdown(socket.SHUT_RDWR)
+    return Process(popen, lifeline)

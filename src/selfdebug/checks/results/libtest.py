@@ -13,9 +13,7 @@ from selfdebug.workspace import Snapshot
 
 HANG = re.compile(r"selfdebug: (Hung: .*)")
 """What the plugin's `watch` prints when it ends a program."""
-_TARGET = re.compile(
-    r" {3}(?:Running (?:unittests )?(.+\.rs) \(.*?([^/\n]+)-\w+(?:\.exe)?\)|Doc-tests \S+)\n"
-)
+_TARGET = re.compile(r" {3}(?:Running (?:unittests )?(.+\.rs) \(.*?([^/\n]+)-\w+\)|Doc-tests \S+)\n")
 _ANNOUNCED = re.compile(r"^running (\d+) tests?$", re.MULTILINE)
 _TEST = re.compile(r"^test (.+?)(?: - (?:should panic|compile fail|compile))? \.\.\. ", re.MULTILINE)
 _STATUS = re.compile(r"(ok|FAILED|ignored)(?:, (.*))?$", re.MULTILINE)

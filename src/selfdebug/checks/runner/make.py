@@ -13,8 +13,8 @@ from selfdebug.workspace import Snapshot
 NAME = "make"
 PROGRAMS: tuple[str, ...] = ("make", "gmake")
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_COMPILED = (".o", ".obj", ".a", ".so", ".dylib", ".gch")
-_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ")
+_COMPILED = (".o", ".a", ".so", ".dylib", ".gch")
+_MAGIC = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 
 
 def is_used(snapshot: Snapshot) -> bool:

@@ -11,7 +11,7 @@ from selfdebug.checks.runner.toolchain import inside, text_in
 from selfdebug.values.errors import SelfdebugError
 from selfdebug.workspace import Snapshot
 
-_PYTHON = re.compile(r"(python|pypy)[\d.]*(\.exe)?")
+_PYTHON = re.compile(r"(python|pypy)[\d.]*")
 _PYTEST = ("pytest", "py.test")
 _TEST_FILE = re.compile(r"(.*/)?(tests?(_[^/]*)?|[^/]*_test)\.py")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "requirements.txt", "Pipfile")
