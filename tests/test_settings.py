@@ -14,6 +14,15 @@ def test_a_flag_beats_a_variable_which_beats_the_file(monkeypatch):
     assert (settings.rounds, settings.samples, settings.max_lines) == (1, 2, 3)
 
 
+def test_the_nearest_file_with_settings_counts():
+    files = {
+        "selfdebug.toml": b"rounds = 1",
+        "app/pyproject.toml": b"[tool.selfdebug]\nrounds = 2",
+        "lib/pyproject.toml": b"[dependency-groups]\ndev = ['selfdebug']",
+    }
+    assert [load({}, files.get, folder).rounds for folder in ("", "app/src", "lib")] == [1, 2, 1]
+
+
 def test_the_library_takes_paths_for_files():
     settings = load({"python": Path("my env/python"), "junit": Path("out.xml"), "log": Path("my app.log")})
     assert (settings.python, settings.junit, settings.log) == ("my env/python", "out.xml", ("my app.log",))
@@ -31,6 +40,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ("rounds = 0", "`rounds` cannot be 0"),
         ("strategy = 'duck'", "'explain'"),
         ("rounds = ", "not valid TOML"),
+        pytest.param("deny = " + "[" * 5000, "not valid TOML", id="deep"),
         ("format = 2", "Upgrade"),
         ("tool = 1", "no setting `tool`"),
     ],

@@ -5,7 +5,7 @@ import os
 import shlex
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Literal
 
 import platformdirs
@@ -24,6 +24,9 @@ from selfdebug.values.errors import SelfdebugError
 EMBEDDED_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 FORMAT = 1
 _PREFIX = "SELFDEBUG_"
+_OWN_FILE = "selfdebug.toml"
+
+Read = Callable[[str], bytes | None]
 
 
 def _text(value: Any) -> Any:
@@ -128,7 +131,7 @@ class Settings(BaseModel):
     network: bool = False
     """Let the tests use the network. Runs are then serial."""
     env: Words = ()
-    """The name of an environment variable that the tests need."""
+    """An environment variable that the tests need, as NAME or NAME=VALUE."""
     read: Words = ()
     """A file or folder that the tests need to read."""
     memory: PositiveInt = 4096
@@ -142,7 +145,7 @@ def home() -> Path:
     return Path(os.environ.get("SELFDEBUG_HOME") or platformdirs.user_state_path("selfdebug")).absolute()
 
 
-def load(flags: Mapping[str, Any], read: Callable[[str], bytes | None] = lambda name: None) -> Settings:
+def load(flags: Mapping[str, Any], read: Read = lambda path: None, folder: str = "") -> Settings:
     """Merge the three sources. `read` gives a file of the project, so that `verify` can take the base's."""
     variables = {
         name.removeprefix(_PREFIX).lower(): value
@@ -153,7 +156,7 @@ def load(flags: Mapping[str, Any], read: Callable[[str], bytes | None] = lambda 
     merged: dict[str, Any] = {}
     origins: dict[str, str] = {}
     for origin, values in (
-        _from_file(read),
+        _from_file(read, PurePosixPath(folder)),
         (f"the {_PREFIX}* variables", variables),
         ("the options", given),
     ):
@@ -179,20 +182,22 @@ def _nearest(word: str, known: Iterable[str]) -> str:
     return difflib.get_close_matches(word.lower(), list(known), n=1, cutoff=0)[0]
 
 
-def _from_file(read: Callable[[str], bytes | None]) -> tuple[str, dict[str, Any]]:
-    for name in ("selfdebug.toml", "pyproject.toml"):
-        if (data := read(name)) is None:
+def _from_file(read: Read, folder: PurePosixPath) -> tuple[str, dict[str, Any]]:
+    """The nearest file that has settings, from the folder up to the root."""
+    for path in (each / name for each in (folder, *folder.parents) for name in (_OWN_FILE, "pyproject.toml")):
+        data = read(str(path))
+        if data is None or not (path.name == _OWN_FILE or b"selfdebug" in data):
             continue
         try:
-            document = tomllib.loads(data.decode("utf-8-sig"))
-        except ValueError as error:
-            raise SelfdebugError(f"{name} is not valid TOML: {error}.", "Correct it and run again.") from None
-        match document:
-            case {"tool": {"selfdebug": dict(values)}}:
-                pass
-            case _:
-                values = document if name == "selfdebug.toml" else {}
+            values = tomllib.loads(data.decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise SelfdebugError(f"{path} is not valid TOML: {error}.", "Correct it and run again.") from None
+        match values:
+            case {"tool": {"selfdebug": dict(section)}}:
+                values = section
+            case _ if path.name != _OWN_FILE:
+                continue
         if (version := values.pop("format", FORMAT)) != FORMAT:
-            raise SelfdebugError(f"{name} has settings format {version!r}.", "Upgrade selfdebug to read it.")
-        return name, values
+            raise SelfdebugError(f"{path} has settings format {version!r}.", "Upgrade selfdebug to read it.")
+        return str(path), values
     return "", {}

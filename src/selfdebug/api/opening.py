@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from selfdebug import settings as configuration
@@ -39,15 +39,9 @@ def settings_in(folder: Path, flags: Mapping[str, Any]) -> Settings:
 
 
 def _settings(base: Snapshot, flags: Mapping[str, Any]) -> Settings:
-    def read(name: str) -> bytes | None:
-        """The nearest file that speaks of selfdebug, from the working folder up to the root."""
-        folder = PurePosixPath(base.folder)
-        files = (base.get((each / name).as_posix()) for each in (folder, *folder.parents))
-        return next(
-            (f.data for f in files if f and (name == "selfdebug.toml" or b"selfdebug" in f.data)), None
-        )
-
-    return configuration.load(flags, read)
+    return configuration.load(
+        flags, lambda path: file.data if (file := base.get(path)) else None, base.folder
+    )
 
 
 def _ignored(place: Path, tree: Snapshot) -> bool:
