@@ -32,6 +32,7 @@ def test_fix_applies_an_earned_change_which_verify_accepts_and_undo_takes_back(c
     assert [run["command"] for run in cli("runs")[1]["runs"]] == ["verify", "fix"]
     assert cli("undo")[0] == 0
     assert (shop / "shop.py").read_bytes() == before
+    assert cli("show", fixed["run"]) == (0, fixed | {"applied": False})
 
     (shop / "shop.py").write_bytes(before + b"# mine\r\n")
     assert cli("apply", fixed["run"])[0] == 2
@@ -93,6 +94,10 @@ def test_path_is_the_default_allow_in_a_monorepo(cli, project):
         (["verify", "--patch", "missing.diff"], "missing.diff"),
         (["verify", "--base", "no-such-revision"], "no-such-revision"),
         (["explain", "missing.py:f"], "not a file"),
+        (["verify", "--patch", "/dev/zero"], "larger than 16 MB"),
+        (["fix", "--round", "2"], "--round"),
+        (["repair"], "'repair'"),
+        (["runs", "--prune", "-1"], "-1 days"),
         (["apply"], "no run"),
         (["show", "zzz"], "no run `zzz`"),
     ],

@@ -58,9 +58,7 @@ def test_bad_input_or_a_folder_without_history_never_blocks(stop, event):
 
 @pytest.mark.parametrize("word", ["--unknown", "instal", "--base"])
 def test_a_usage_error_never_blocks(word):
-    with pytest.raises(SystemExit) as ending:
-        main(["hook", word])
-    assert ending.value.code == 1
+    assert main(["hook", word]) == 1
 
 
 @pytest.fixture

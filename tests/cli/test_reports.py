@@ -1,7 +1,7 @@
 import json
 
 from selfdebug.cli import main
-from selfdebug.journal import Journal
+from selfdebug.journal import Journal, find_run
 
 
 def test_a_run_that_fails_replaces_the_last_runs_reports(cli, shop, tmp_path):
@@ -31,3 +31,13 @@ def test_show_writes_its_page_to_a_file_a_pipe_or_beside_the_run(cli, shop, tmp_
         == (journal.folder / "report.html").read_bytes()
         == piped.encode()
     )
+
+
+def test_a_key_that_a_failing_agent_prints_reaches_no_report(cli, shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("AGENT_API_KEY", "sk-0123456789")
+    sarif, markdown = tmp_path / "out.sarif", tmp_path / "out.md"
+    words = ["--sarif", sarif, "--markdown", markdown, "--base-url", "http://me:sk-9876543210@localhost/v1"]
+    code, fields = cli("fix", *words, "--agent", "echo $AGENT_API_KEY; exit 127", "--", "false")
+    assert (code, "[redacted]" in fields["error"]["cause"]) == (2, True)
+    journal = find_run(fields["run"]).folder / "journal.jsonl"
+    assert not [file for file in (sarif, markdown, journal) if "sk-" in file.read_text()]

@@ -18,10 +18,10 @@ def test_events_come_back_whole(tmp_path):
     assert find_run(journal.id[-6:]).events[1:] == [HELD]
 
 
-def test_a_line_torn_by_a_kill_costs_only_itself(tmp_path):
+def test_a_torn_or_damaged_line_costs_only_itself(tmp_path):
     journal = Journal.start("fix", tmp_path)
     with (journal.folder / "journal.jsonl").open("a") as file:
-        file.write('\n{"text": "half')
+        file.write('\n7\n{"kind": "noted"}\n{"text": "half')
     find_run(journal.id).note("next")
     assert find_run(journal.id).events[1:] == [Noted("next")]
 
@@ -43,11 +43,13 @@ def test_a_password_that_is_also_a_file_name_spoils_no_change(tmp_path, monkeypa
     assert (stored.started.root, stored.last(Held)) == (str(tmp_path / "postgres"), held)
 
 
-def test_a_later_format_is_refused(tmp_path):
+def test_a_later_format_is_refused_and_blocks_no_other_run(tmp_path):
     file = Journal.start("fix", tmp_path).folder / "journal.jsonl"
     file.write_text(file.read_text().replace('"format":1', '"format":2'))
     with pytest.raises(SelfdebugError, match="Upgrade"):
         find_run(file.parent.name).last(Held)
+    other = Journal.start("fix", tmp_path)
+    assert [each.id for each in list_runs()] == [other.id]
 
 
 def test_runs_are_listed_by_project_and_pruned_by_age(tmp_path):

@@ -161,6 +161,7 @@ def creating(path):
         (creating("b/d"), "is a folder"),
         (creating("b/d/a"), "exists already"),
         ("--- a/d/a\n+++ b/d/a\n@@ -1 +1 @@\n-  1\n+2\n", "does not match"),
+        ("--- a/d/a\n+++ b/d/a\n@@ -1 +1 @@\n-0\n+1\n", "in the file already"),
         ("--- a/d/a\n+++ b/d/a\n@@ -1,5 +1 @@\n-1\n+2\n", "does not have the lines"),
         ("--- a/z\n+++ b/z\n@@ -1 +1 @@\n-1\n+2\n", "not among"),
         ("diff --git a/z b/z\nGIT binary patch\n", "binary"),

@@ -15,6 +15,7 @@ from selfdebug.values.results import ExplainResult, FixResult, VerifyResult
 from selfdebug.values.verdict import Verdict
 from selfdebug.verdict import Judge
 from selfdebug.workspace import Snapshot, apply, diff, read_patch
+from selfdebug.workspace.survey import MAX_FILE_BYTES
 
 
 def fix(path: PathLike = ".", *, on_event: Listener | None = None, **settings: Any) -> FixResult:
@@ -128,8 +129,10 @@ def _judged(run: Run, verdict: Verdict, change: Change, remark: str) -> dict[str
 
 
 def _read(patch: Path) -> bytes:
+    """No more than it takes to see that a patch is too large."""
     try:
-        return patch.read_bytes()
+        with patch.open("rb") as file:
+            return file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
         raise SelfdebugError(
             f"The patch {patch} cannot be read: {error.strerror}.", "Correct --patch."

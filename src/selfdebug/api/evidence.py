@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from selfdebug.api.opening import opened
 from selfdebug.api.run import PathLike
@@ -17,7 +17,7 @@ from selfdebug.checks.suite import Suite
 from selfdebug.journal.log import FILE, Journal
 from selfdebug.sandbox import choose
 from selfdebug.values.errors import SelfdebugError
-from selfdebug.values.events import Event, Noted, RoundBegan
+from selfdebug.values.events import Noted, RoundBegan
 from selfdebug.values.evidence import Suspect, within
 from selfdebug.verdict import Judge
 from selfdebug.workspace import Snapshot
@@ -25,8 +25,6 @@ from selfdebug.workspace import Snapshot
 _BUDGET = 16_000
 """Characters for each part of an answer, which a model has to read."""
 _MOST_NAMED, _MOST_SUSPECTS, _MOST_TRACED = 100, 5, 3
-
-E = TypeVar("E", bound=Event)
 
 
 @dataclass(frozen=True)
@@ -57,7 +55,7 @@ def check(
     with _looking(Path(path), base, settings) as (suite, judge, journal):
         evidence = suite.run(judge.visible, tests)
         check_baseline(suite, judge.visible, evidence, [test.id for test in evidence.failing])
-        seen = _redacted(checked("working tree", evidence), journal)
+        seen = journal.add(checked("working tree", evidence))
     failing = tuple(test.id for test in seen.failing)
     return Checks(seen.passed, len(failing), failing[:_MOST_NAMED], excerpt.failures(seen.failing, _BUDGET))
 
@@ -77,8 +75,8 @@ def locate(
         suspects = rank(judge.visible, judge.baseline, targets, judge.may_change)[:_MOST_SUSPECTS]
         failures = [test for test in judge.baseline.failing if test.id in targets][:_MOST_TRACED]
         traces = (inside(suite, judge.visible, test, first) for first in suspects[:1] for test in failures)
-        trace = _redacted(Noted(next(filter(None, traces), "")), journal).text
-        suspects = _redacted(RoundBegan(0, "", suspects), journal).suspects
+        trace = journal.add(Noted(next(filter(None, traces), ""))).text
+        suspects = journal.add(RoundBegan(0, "", suspects)).suspects
     return Fault(
         tuple(targets[:_MOST_NAMED]),
         tuple(replace(each, source=excerpt.cut(each.source, _BUDGET // _MOST_SUSPECTS)) for each in suspects),
@@ -90,6 +88,8 @@ def locate(
 def _looking(
     path: Path, base: str | None, flags: Mapping[str, Any]
 ) -> Iterator[tuple[Suite, Judge, Journal]]:
+    """The journal is thrown away. Answers pass through it to lose any key."""
+
     def committed(tree: Snapshot) -> Snapshot:
         """As in `verify`, an edit to the settings can neither open the sandbox nor show the holdout."""
         try:
@@ -107,9 +107,3 @@ def _looking(
         Path(folder, FILE).touch()
         journal = Journal(Path(folder))
         yield suite, Judge(suite, tree, settings, journal, strict=True), journal
-
-
-def _redacted(event: E, journal: Journal) -> E:
-    """The event as a journal keeps it, less any key."""
-    journal.add(event)
-    return journal.last(type(event)) or event

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -15,15 +16,14 @@ from selfdebug.sandbox import Sandbox, choose
 from selfdebug.settings import Settings
 from selfdebug.values.chat import Usage
 from selfdebug.values.errors import SelfdebugError
-from selfdebug.values.events import Ended, Event, Failed
+from selfdebug.values.events import Ended, Event, Failed, Started
 from selfdebug.values.results import Result
 
 PathLike = str | os.PathLike[str]
 Listener = Callable[[Event], None]
 Outcome = TypeVar("Outcome", bound=Result)
 
-resuming: ContextVar[Journal | None] = ContextVar("resuming", default=None)
-"""The journal that the next job carries on, in place of a new one."""
+_resumed: ContextVar[Journal | None] = ContextVar("resumed", default=None)
 
 
 class Run:
@@ -68,17 +68,31 @@ def running(
     given = {key: value for key, value in arguments.items() if value is not None}
     if "env" in given:
         given["env"] = [item.partition("=")[0] for item in settings.env]  # A value may be a secret.
-    journal = resuming.get() or Journal.start(command, root, folder, _plain(given))
+    if "base_url" in given:
+        given["base_url"] = re.sub(r"(?<=//)[^/]*@", "", given["base_url"])  # So may its login.
+    journal = _resumed.get() or Journal.start(command, root, folder, _plain(given))
     journal.listeners += [on_event] if on_event else []
     run = Run(journal, settings)
     try:
         yield run
     except SelfdebugError as error:
-        error.run = journal.id
-        journal.add(Failed(error.cause, error.cure))
+        # The cause may quote an agent or a test, and goes on into reports.
+        stored = journal.add(Failed(error.cause, error.cure))
+        error.run, error.cause, error.cure = journal.id, stored.cause, stored.cure
         raise
     finally:
         run.close()
+
+
+@contextmanager
+def resuming(journal: Journal, started: Started) -> Iterator[None]:
+    """The job that starts inside carries this journal on, in place of a new one."""
+    journal.add(started)
+    token = _resumed.set(journal)
+    try:
+        yield
+    finally:
+        _resumed.reset(token)
 
 
 def _plain(value: Any) -> Any:

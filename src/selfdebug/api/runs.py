@@ -50,12 +50,8 @@ def resume(run: str | None = None, *, on_event: Listener | None = None) -> Resul
     started = _started(journal)
     if started.command not in _JOBS:
         raise SelfdebugError(f"Run {journal.id} is a {started.command}.", "`selfdebug resume` carries it on.")
-    journal.add(started)
-    token = resuming.set(journal)
-    try:
+    with resuming(journal, started):
         return _JOBS[started.command](**started.arguments, on_event=on_event)
-    finally:
-        resuming.reset(token)
 
 
 def _write(journal: Journal, *, undo: bool) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ import json
 import signal
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from selfdebug.values.errors import SelfdebugError
 
@@ -43,46 +44,56 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("selfdebug: It needs Linux or macOS. On Windows, run it inside WSL.", file=sys.stderr)
         return failure
     split = words.index("--") if "--" in words else len(words)
-    try:
-        options = vars(_parser(words[:1]).parse_args(words[:split]))
-    except SystemExit as ending:
-        raise SystemExit(ending.code and failure) from None
-    handler = options.pop("handler")
-    if command := words[split + 1 :]:
-        options["command"] = command
-    wants_json = options.get("json")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return int(handler(options))
+        return _run(words[:split], words[split + 1 :])
     except BrokenPipeError:
         return failure
     except Exception as error:  # Python's own exit code for it, 1, would read as `red`.
-        _complain(_explained(error), as_json=bool(wants_json))
+        _complain(_explained(error), as_json="--json" in words[:split])
         return failure
     except KeyboardInterrupt:
         print("\nInterrupted. `selfdebug resume` carries the run on.", file=sys.stderr)
         return _INTERRUPTED
 
 
-def _parser(first: list[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="selfdebug",
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Bad usage ends as any other bad input does, also under `--json`."""
+        self.print_usage(sys.stderr)
+        raise SelfdebugError(
+            f"{message[0].upper()}{message[1:]}.", f"`{self.prog} --help` lists the choices."
+        )
+
+
+def _run(words: list[str], test_command: list[str]) -> int:
+    if not words or words[0] not in _COMMANDS:
+        _overview(words[:1])
+    name, *rest = words
+    module, summary = _COMMANDS[name]
+    parser = _Parser(f"selfdebug {name}", description=summary, epilog=_EPILOG, allow_abbrev=False)
+    handler = getattr(importlib.import_module(f"{__name__}.{module}"), name)(parser)
+    options = vars(parser.parse_args(rest))
+    return int(handler(options | ({"command": test_command} if test_command else {})))
+
+
+def _overview(words: list[str]) -> NoReturn:
+    """Give the help or the version, or say that the command is missing."""
+    parser = _Parser(
+        "selfdebug",
         description="Debug like a careful engineer, and report green only when it was earned.",
         epilog=_EPILOG,
     )
-    if first == ["--version"]:
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(metavar="COMMAND")
+    for name, (_, summary) in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    if parser.parse_known_args(words)[0].version:
         from importlib.metadata import version
 
-        parser.add_argument("--version", action="version", version=f"selfdebug {version('selfdebug')}")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, (module, summary) in _COMMANDS.items():
-        command = commands.add_parser(
-            name, help=summary, description=summary, epilog=_EPILOG, allow_abbrev=False
-        )
-        if first == [name]:
-            declare = getattr(importlib.import_module(f"{__name__}.{module}"), name)
-            command.set_defaults(handler=declare(command))
-    return parser
+        print(f"selfdebug {version('selfdebug')}")
+        parser.exit()
+    parser.error(f"a command must come first: {', '.join(_COMMANDS)}")
 
 
 def _explained(error: Exception) -> SelfdebugError:
@@ -101,9 +112,8 @@ def _explained(error: Exception) -> SelfdebugError:
 
 def _complain(error: SelfdebugError, *, as_json: bool) -> None:
     from selfdebug.report import terminal
-    from selfdebug.report.record import record
-    from selfdebug.values.events import Failed
+    from selfdebug.report.record import of_error
 
     terminal.console(stderr=True).print(terminal.text("selfdebug: ", "bold red") + terminal.text(str(error)))
     if as_json:
-        print(json.dumps(record(error.run, [Failed(error.cause, error.cure)]), indent=2))
+        print(json.dumps(of_error(error), indent=2))

@@ -65,18 +65,13 @@ def resume(journal: "Journal", *, as_json: bool) -> int:
     from selfdebug.api.run import resuming
 
     assert journal.started
-    journal.add(journal.started)
-    token = resuming.set(journal)
-    try:
+    with resuming(journal, journal.started):
         return _bench({**journal.started.arguments, "json": as_json})
-    finally:
-        resuming.reset(token)
 
 
 def _bench(options: Options) -> int:
     from selfdebug import bench as library
-    from selfdebug.journal import find_run
-    from selfdebug.report.record import record
+    from selfdebug.report.record import of_run
 
     as_json = options.pop("json")
     with _progress_bar() as progress:
@@ -86,7 +81,7 @@ def _bench(options: Options) -> int:
         else:
             result = library.bench(**options, progress=progress)
     if as_json:
-        fields = record(result.run, find_run(result.run).events)
+        fields = of_run(result.run)
         print(json.dumps({name: value for name, value in fields.items() if name != "verdict"}, indent=2))
     else:
         _print(result)

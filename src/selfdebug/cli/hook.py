@@ -36,15 +36,14 @@ def _install(options: Options) -> int:
 
 def _stop(options: Options) -> int:
     from selfdebug.api.hook import verify_new_work
-    from selfdebug.journal import find_run
     from selfdebug.report import briefing
-    from selfdebug.report.record import record
+    from selfdebug.report.record import of_run
 
     folder, sent_back_already = _event()
     result = verify_new_work(folder, **options)
     if result is None or result.verdict == "earned":
         return 0
-    fields = record(result.run, find_run(result.run).events)
+    fields = of_run(result.run)
     if sent_back_already:
         print(json.dumps({"systemMessage": briefing.for_person(fields)}))
         return 0

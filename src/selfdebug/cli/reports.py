@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from selfdebug.cli.flags import Options
 from selfdebug.values.errors import SelfdebugError
-from selfdebug.values.events import Failed
 from selfdebug.values.results import Result
 
 Outcome = TypeVar("Outcome", bound=Result)
@@ -41,16 +40,15 @@ class Reports:
 
     def after(self, job: Callable[..., Outcome]) -> Callable[..., Outcome]:
         """A job that fails is reported too, so that no earlier verdict is left standing in the files."""
-        from selfdebug.journal import find_run
-        from selfdebug.report.record import record
+        from selfdebug.report.record import of_error, of_run
 
         def reported(**arguments: Any) -> Outcome:
             try:
                 result = job(**arguments)
             except SelfdebugError as error:
-                self.write(record(error.run, [Failed(error.cause, error.cure)]))
+                self.write(of_error(error))
                 raise
-            self.write(record(result.run, find_run(result.run).events))
+            self.write(of_run(result.run))
             return result
 
         return reported if self._files else job

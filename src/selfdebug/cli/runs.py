@@ -56,7 +56,7 @@ def resume(parser: argparse.ArgumentParser) -> Handler:
 
 def _add_run(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "run", nargs="?", metavar="RUN", help="An id, or its end. Default: this project's newest."
+        "run", nargs="?", metavar="RUN", help="An id, or its start or end. Default: this project's newest."
     )
     flags.add_json(parser)
 
@@ -64,9 +64,8 @@ def _add_run(parser: argparse.ArgumentParser) -> None:
 def _runs(options: Options) -> int:
     if options["prune"] is not None:
         count = prune_runs(options["prune"])
-        print(
-            json.dumps({"format": FORMAT, "pruned": count}) if options["json"] else f"Removed {count} runs."
-        )
+        removed = f"Removed {count} run{'s' * (count != 1)}."
+        print(json.dumps({"format": FORMAT, "pruned": count}) if options["json"] else removed)
         return 0
     rows = []
     for journal in (not options["all"] and list_runs(Path.cwd())) or list_runs():

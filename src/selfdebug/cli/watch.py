@@ -8,9 +8,8 @@ from typing import TypeVar
 
 from rich.prompt import Confirm
 
-from selfdebug.journal import find_run
 from selfdebug.report import terminal
-from selfdebug.report.record import record
+from selfdebug.report.record import of_run
 from selfdebug.sandbox import NoSandboxError, remember_unconfined
 from selfdebug.values.events import Event, RoundBegan
 from selfdebug.values.results import Result
@@ -31,7 +30,7 @@ def watch(job: Callable[..., Outcome], *, as_json: bool) -> Outcome:
 
 
 def print_run(run: str, *, as_json: bool) -> None:
-    fields = record(run, find_run(run).events)
+    fields = of_run(run)
     if as_json:
         print(json.dumps(fields, indent=2))
     else:

@@ -6,10 +6,11 @@ import re
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import ConfigDict, Field, TypeAdapter
 
@@ -63,8 +64,8 @@ class Journal:
     def last(self, kind: type[E]) -> E | None:
         return next((event for event in reversed(self.events) if isinstance(event, kind)), None)
 
-    def add(self, event: Event) -> None:
-        """Store the event, less any key, and pass what was stored to the listeners."""
+    def add(self, event: E) -> E:
+        """Store the event, less any key. The listeners and the caller get what was stored."""
         record = _storable(_format().dump_python(event), _secrets())
         stored = _format().validate_python(record)
         with self._lock:
@@ -74,6 +75,7 @@ class Journal:
                 file.write(b"\n" + _format().dump_json(stored))
             for listener in self.listeners:
                 listener(stored)
+        return cast(E, stored)
 
     def note(self, text: str) -> None:
         self.add(Noted(text))
@@ -81,16 +83,14 @@ class Journal:
     def _read(self) -> Iterator[Event]:
         with (self.folder / FILE).open("rb") as file:
             for line in file:
-                try:
-                    record = json.loads(line)
-                except ValueError:
-                    continue
-                if record.get("format", Started.format) > Started.format:
-                    raise SelfdebugError(
-                        f"Run {self.id} has journal format {record['format']}.",
-                        "Upgrade selfdebug to open it.",
-                    )
-                yield _format().validate_json(line)
+                with suppress(ValueError):  # A line torn by a kill, or damaged since.
+                    match json.loads(line):
+                        case {"format": int(version)} if version > Started.format:
+                            raise SelfdebugError(
+                                f"Run {self.id} has journal format {version}.",
+                                "Upgrade selfdebug to open it.",
+                            )
+                    yield _format().validate_json(line)
 
 
 def runs_folder() -> Path:

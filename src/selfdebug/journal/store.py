@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from selfdebug.journal.log import FILE, Journal, runs_folder
@@ -12,8 +13,11 @@ _DAY = 24 * 60 * 60
 
 def list_runs(near: Path | None = None) -> list[Journal]:
     """Newest first: the runs of the project that holds `near`, else of those under it. Or all of them."""
-    journals = (Journal(file.parent) for file in runs_folder().glob(f"*/{FILE}"))
-    starts = {journal: started for journal in journals if (started := journal.started)}
+    starts = {}
+    for journal in (Journal(file.parent) for file in runs_folder().glob(f"*/{FILE}")):
+        with suppress(SelfdebugError):  # One run in a later format must not block all the others.
+            if journal.started:
+                starts[journal] = journal.started
     runs = sorted(starts, key=lambda run: starts[run].time, reverse=True)
     if near is None:
         return runs
@@ -35,6 +39,8 @@ def find_run(name: str) -> Journal:
 
 def prune_runs(days: float) -> int:
     """Remove the runs to which nothing was added for that many days, and count them."""
+    if days < 0:
+        raise SelfdebugError(f"No run is {days:g} days old.", "Give --prune a number from 0.")
     files = runs_folder().glob(f"*/{FILE}")
     old = [file.parent for file in files if file.stat().st_mtime < time.time() - days * _DAY]
     for folder in old:

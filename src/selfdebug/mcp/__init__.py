@@ -13,8 +13,7 @@ from mcp.types import ToolAnnotations
 from selfdebug import api
 from selfdebug.api.evidence import Checks, Fault, check, locate
 from selfdebug.ingest.catalog.server import add_tools
-from selfdebug.journal import find_run
-from selfdebug.report.record import record
+from selfdebug.report.record import of_run
 from selfdebug.values.errors import SelfdebugError
 
 _INSTRUCTIONS = (
@@ -57,7 +56,7 @@ def server(path: Path, **settings: Any) -> MCPServer:
         """
         with _reported():
             run = api.verify(path, **settings).run
-        return {key: value for key, value in record(run, find_run(run).events).items() if key != "diff"}
+        return {key: value for key, value in of_run(run).items() if key != "diff"}
 
     add_tools(served)
     return served

@@ -14,7 +14,7 @@ from selfdebug.report import words
 from selfdebug.report.record import latest, record
 from selfdebug.report.story import chapters
 from selfdebug.values.chat import Usage
-from selfdebug.values.events import Applied, Asked, Checked, Event, Started
+from selfdebug.values.events import Asked, Checked, Event, Started
 from selfdebug.values.evidence import Suspect
 
 _LONGEST_DIFF = 200_000
@@ -28,14 +28,12 @@ def page(run: str, events: Sequence[Event]) -> str:
     events, fields = latest(events), record(run, events)
     started = next((event for event in events if isinstance(event, Started)), None)
     asked = [event for event in events if isinstance(event, Asked)]
-    applied = [event for event in events if isinstance(event, Applied)]
     style = (files(__package__) / "templates" / "page.css").read_text(encoding="utf-8")
     return _template().render(
         record=fields,
         started=started,
         project=PurePath(started.root, started.folder).name if started else "",
         chapters=chapters(events),
-        applied=bool(applied) and not applied[-1].undone,
         asked=asked,
         checks=[event for event in events if isinstance(event, Checked)],
         style=style,

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from selfdebug.values.events import Ended, Event, Failed, Started
+from selfdebug.journal import find_run
+from selfdebug.values.errors import SelfdebugError
+from selfdebug.values.events import Applied, Ended, Event, Failed, Started
 
 FORMAT = 1
 
@@ -23,6 +25,16 @@ def record(run: str | None, events: Sequence[Event]) -> dict[str, Any]:
                 fields["command"] = event.command
             case Ended():
                 fields.update(event.result)
+            case Applied():
+                fields["applied"] = not event.undone
             case Failed():
                 fields["error"] = {"cause": event.cause, "cure": event.cure}
     return fields
+
+
+def of_run(run: str) -> dict[str, Any]:
+    return record(run, find_run(run).events)
+
+
+def of_error(error: SelfdebugError) -> dict[str, Any]:
+    return record(error.run, [Failed(error.cause, error.cure)])

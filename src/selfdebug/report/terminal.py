@@ -1,15 +1,13 @@
 """A run at the terminal: each event as it happens, then the result."""
 
-import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from rich.console import Console
 from rich.text import Text
 
+from selfdebug.report.words import Record, meaning, place, summary, visible
 from selfdebug.values.events import Applied, Asked, Checked, Event, Noted, RoundBegan, Tried
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _GRADES = {"earned": "green", "red": "red", "unearned": "magenta", "review": "yellow"}
 _DIFF = {"+": "green", "-": "red", "@": "cyan"}
 _THOUGHTS = {"duck": "duck", "critic": "critique", "reflect": "lesson"}
@@ -22,7 +20,7 @@ def console(*, stderr: bool = False) -> Console:
 
 def text(words: str, style: str = "") -> Text:
     """Words from tests and models cannot move the cursor or recolour the screen."""
-    return Text(_CONTROL.sub(lambda match: ascii(match[0])[1:-1], words.replace("\r\n", "\n")), style)
+    return Text(visible(words), style)
 
 
 def event_lines(event: Event) -> Iterator[Text]:
@@ -46,26 +44,20 @@ def event_lines(event: Event) -> Iterator[Text]:
             yield text("Undone." if event.undone else "Applied.", "dim")
 
 
-def result_lines(record: Mapping[str, Any]) -> Iterator[Text]:
+def result_lines(record: Record) -> Iterator[Text]:
     """`record` is the run's JSON object."""
     grade = record["verdict"]
     if grade is None:
-        error = record.get("error")
-        yield text(
-            f"{error['cause']} {error['cure']}"
-            if error
-            else record.get("summary") or "The run has not ended. `selfdebug resume` carries it on."
-        )
+        yield text(f"{meaning(record)} {summary(record)}")
         return
     yield text("\n") + text(grade, f"bold {_GRADES[grade]}") + text(f": {record['summary']}")
     for finding in record["findings"]:
-        place = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
         label = text(
             f"  {finding['kind']} ", _GRADES[finding["grade"]] if finding["grade"] != "earned" else "dim"
         )
         yield (
             label
-            + text(f"{place}: " if place else "", "bold")
+            + text(f"{place(finding)}: " if place(finding) else "", "bold")
             + text(finding["message"].replace("\n", "\n    "))
         )
     if record.get("diff") and record.get("command") != "verify":
@@ -76,7 +68,7 @@ def result_lines(record: Mapping[str, Any]) -> Iterator[Text]:
     yield from (text(line, "dim") for line in _footer(record))
 
 
-def _footer(record: Mapping[str, Any]) -> Iterator[str]:
+def _footer(record: Record) -> Iterator[str]:
     groups: dict[str, list[str]] = {}
     for probe in record.get("probes", ()):
         why = f" ({probe['note'].rstrip('.')})" if probe["status"] in ("not run", "crashed") else ""

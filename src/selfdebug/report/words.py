@@ -1,10 +1,10 @@
 """What each verdict means, said once for every report."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from selfdebug.report import terminal
-
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MEANINGS = {
     "earned": "The locked tests pass, and no probe found the green false.",
     "red": "Checks still fail.",
@@ -50,4 +50,4 @@ def place(finding: Record) -> str:
 
 def visible(words: str) -> str:
     """With control characters, and those that reorder text, spelt out."""
-    return terminal.text(words).plain
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], words.replace("\r\n", "\n"))

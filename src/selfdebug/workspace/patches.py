@@ -12,6 +12,8 @@ from selfdebug.workspace.patch_syntax import REMAKE, FilePatch, Hunk, parse
 from selfdebug.workspace.snapshot import Snapshot
 from selfdebug.workspace.survey import MAX_FILE_BYTES, MEGABYTE
 
+_APPLIED = "A patch is judged against the files without it. To judge a change that is in place, drop --patch."
+
 
 def read_patch(snapshot: Snapshot, data: bytes) -> Change:
     """Paths may start at the root or at the working folder, with or without a first folder such as `a/`."""
@@ -85,7 +87,7 @@ def _patched(
     if source is None:
         raise EditError(f"The diff changes {old}, which is not among the project's files.", REMAKE)
     if new and new != old and current(new):
-        raise EditError(f"The diff creates {new}, which exists already.", REMAKE)
+        raise EditError(f"The diff creates {new}, which exists already.", _APPLIED)
     data = _apply_hunks(old or new or "", source.data, patch.hunks)
     if new is None and data and patch.hunks:
         raise EditError(f"The diff deletes {old}, which has more lines than it shows.", REMAKE)
@@ -114,6 +116,8 @@ def _apply_hunks(path: str, data: bytes, hunks: Sequence[Hunk]) -> bytes:
                 done, shift = start + len(old), start - hunk.start
                 break
         else:
+            if any(new and _locate(lines, new, hunk.start, done) is not None for _, new in _spellings(hunk)):
+                raise EditError(f"Hunk {number} for {path} is in the file already.", _APPLIED)
             raise EditError(
                 f"Hunk {number} for {path} does not match the file near line {hunk.start + 1}.", REMAKE
             )

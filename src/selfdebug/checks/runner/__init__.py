@@ -71,5 +71,6 @@ def _require(program: str, snapshot: Snapshot, found: Interpreter) -> None:
     if not any(shutil.which(str(place)) for place in places):
         raise SelfdebugError(
             f"The test command `{program}` was not found, or is not executable.",
-            "Install it, or give another command after `--`.",
+            "Install it, or give another command after `--`. No shell reads that: "
+            "leave it unquoted, or write `-- sh -c '...'`.",
         )
