@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from selfdebug.bench import check
@@ -66,6 +68,13 @@ def test_only_literal_examples_of_a_docstring_become_tests(docstring, examples):
 def test_a_bad_file_is_refused_with_the_place(tmp_path, content, cause):
     (path := tmp_path / "bad").write_bytes(content)
     with pytest.raises(SelfdebugError, match=cause):
+        tasks_of(path)
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("selfdebug.bench.tasks.rows._LARGEST_MB", 1)
+    (path := tmp_path / "bomb.gz").write_bytes(gzip.compress(bytes(2 << 20)))
+    with pytest.raises(SelfdebugError, match="over 1 MB"):
         tasks_of(path)
 
 

@@ -45,6 +45,13 @@ def test_a_faulty_plan_is_refused_with_the_reason(tmp_path, text, reason):
         read_plan(tmp_path / "plan.toml")
 
 
+@pytest.mark.parametrize(("depth", "reason"), [(5000, "not valid"), (1 << 20, "over 1 MB")])
+def test_a_plan_that_is_too_deep_or_too_large_is_refused(tmp_path, depth, reason):
+    (tmp_path / "plan.toml").write_text("units = " + "[" * depth)
+    with pytest.raises(SelfdebugError, match=reason):
+        read_plan(tmp_path / "plan.toml")
+
+
 @pytest.mark.parametrize("package", ["json", "pytest", "../up", "class", "a b", ""])
 def test_a_package_may_not_hide_a_module_or_leave_its_folder(triple, package):
     with pytest.raises(ValueError, match="no name for a package"):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from selfdebug.settings import home
-from selfdebug.values.errors import ProviderError
+from selfdebug.values.errors import EditError, ProviderError
 from selfdebug.values.events import Asked
 
 
@@ -67,3 +67,8 @@ def test_the_agent_keeps_its_login_and_network_but_not_the_project_journal_or_ho
 def test_an_agent_that_cannot_work_is_no_judgement(run, agent):
     with pytest.raises(ProviderError, match=r"not found|please log in"):
         run(None, agent=agent)
+
+
+def test_a_file_past_the_limit_is_refused_by_name(run):
+    with pytest.raises(EditError, match=r"dump\.txt is larger than 16 MB"):
+        run(None, agent="truncate -s 17M dump.txt")

@@ -138,7 +138,7 @@ def read_plan(path: Path) -> tuple[Plan, str]:
         raise SelfdebugError(
             f"The plan {path} cannot be read: {error.strerror}.", "Correct --plan."
         ) from None
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         reason = objection(error) if isinstance(error, ValidationError) else str(error)
         raise SelfdebugError(
             f"The plan {path} is not valid: {reason}.", "Correct it and run again."
