@@ -153,8 +153,23 @@ def test_a_small_model_that_copies_the_bug_is_shown_a_blank(run):
     assert (tried.proposal.hypothesis, tried.prediction_held) == ("It adds. (calc.py:6)", True)
 
 
-def test_the_right_part_of_a_small_models_wrong_reply_is_found(run, calc):
-    body = "    {}\n    scale = 1\n    return scale * (width {} height)\n"
+def test_a_small_model_that_only_adds_remarks_has_copied_the_bug(run, calc):
+    def revise(request):
+        if "..." in request.prompt:
+            return request.prefill + '\n    """In other words."""\n    return width * height\n'
+        return request.prefill + "\n    # Now right.\n    return width + height\n"
+
+    calc["calc.py"] = 'def area(width, height):\n    """Of a\n    rectangle."""\n    return width + height\n'
+    calc["calc.py"] += "def half(number): return number / 2\n"
+    result, _ = run(ScriptedModel(small=True, revise=revise), calc, rounds=1)
+    assert edited(result) == ["-    return width + height", "+    return width * height"]
+
+
+@pytest.mark.parametrize(
+    "start", ["    {}\n    scale = 1\n", "    scale = 1\n    {}\n"], ids=["apart", "adjacent"]
+)
+def test_the_right_part_of_a_small_models_wrong_reply_is_found(run, calc, start):
+    body = start + "    return scale * (width {} height)\n"
     calc["calc.py"] = "def area(width, height):\n" + body.format("width = abs(width)", "+")
     calc["calc.py"] += "def half(number): return number / 2\n"
     model = ScriptedModel(

@@ -1,7 +1,6 @@
 """What there is to tell a coder in one round, each part within its share of the context."""
 
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from selfdebug.checks.inside import inside
 from selfdebug.checks.locate import locate
 from selfdebug.checks.source import Source
 from selfdebug.checks.suite import Suite
+from selfdebug.coders.sketch import abridged
 from selfdebug.models import Model
 from selfdebug.repair.account import recount
 from selfdebug.repair.history import History
@@ -116,7 +116,7 @@ class Scene:
                 room -= len(place.source)
         if self.small:
             # Its answer follows best from what it read last.
-            blocks = "\n\n".join(textwrap.dedent(place.source) for place in reversed(shown))
+            blocks = "\n\n".join(abridged(place.source) for place in reversed(shown))
             return f"```{shown[0].language}\n{blocks}\n```" if shown else ""
         return "\n\n".join(
             f"{place.path}, lines {place.start} to {place.end}:\n```{place.language}\n{place.source}\n```"

@@ -19,6 +19,13 @@ class Part:
     path: str
     gap: Gap | None = None
 
+    def by_line(self) -> list["Part"]:
+        """Where as many lines come as go, each is taken to stand for one."""
+        if not self.gap or len(self.gap.old) != len(self.gap.new):
+            return [self]
+        pairs = zip(*self.gap, strict=True)
+        return [Part(self.path, Gap(range(old, old + 1), range(new, new + 1))) for old, new in pairs]
+
 
 def diff(change: Change) -> str:
     """As git would print it. Encode it as UTF-8 with `surrogateescape` to get the files' own bytes."""

@@ -1,0 +1,26 @@
+from selfdebug.coders import sketch
+from selfdebug.values.evidence import Suspect
+
+MANUAL = "    Much more.\n" * 100
+LONG = f'def size(n):\n    """Format\n    a size.\n\n{MANUAL}    """\n    return n\n'
+
+
+def suspect(source, name="size"):
+    return Suspect("sizes.py", name, 1, source.count("\n"), 1.0, source=source)
+
+
+def test_a_long_docstring_is_cut_to_its_first_paragraph():
+    head = 'def size(n):\n    """Format a size."""'
+    assert sketch.abridged(LONG) == f"{head}\n    return n\n"
+    assert sketch.blanked(suspect(LONG)) == f"{head}\n    ..."
+    assert sketch.opening(suspect(LONG), pinned=True) == head
+
+
+def test_a_replys_docstring_never_replaces_the_projects():
+    reply = 'def size(n, unit):\n    """Mine."""\n    """More."""\n    return """kept"""\n'
+    assert sketch.completed(reply, suspect(LONG)) == 'def size(n, unit):\n    return """kept"""\n'
+
+
+def test_a_reply_ends_with_its_table_but_not_at_an_else():
+    assert "\nd" in sketch.ends(suspect("UNITS = {\n    1: 2,\n}\n", name=""))
+    assert "\ne" not in sketch.ends(suspect("if FAST:\n    x = 1\nelse:\n    x = 2\n", name=""))
