@@ -42,6 +42,7 @@ def test_a_file_saved_on_windows_reads_the_same():
         ("rounds = ", "not valid TOML"),
         pytest.param("deny = " + "[" * 5000, "not valid TOML", id="deep"),
         ("format = 2", "Upgrade"),
+        ("format = '1'", "Write `format = 1`"),
         ("tool = 1", "no setting `tool`"),
     ],
 )

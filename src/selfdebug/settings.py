@@ -198,6 +198,9 @@ def _from_file(read: Read, folder: PurePosixPath) -> tuple[str, dict[str, Any]]:
             case _ if path.name != _OWN_FILE:
                 continue
         if (version := values.pop("format", FORMAT)) != FORMAT:
-            raise SelfdebugError(f"{path} has settings format {version!r}.", "Upgrade selfdebug to read it.")
+            cure = (
+                "Upgrade selfdebug to read it." if isinstance(version, int) else f"Write `format = {FORMAT}`."
+            )
+            raise SelfdebugError(f"{path} has settings format {version!r}.", cure)
         return str(path), values
     return "", {}

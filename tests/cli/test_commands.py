@@ -30,6 +30,7 @@ def test_fix_applies_an_earned_change_which_verify_accepts_and_undo_takes_back(c
 
     assert selfdebug.verify(shop).repaired == ("test_shop.py::test_total",)
     assert [run["command"] for run in cli("runs")[1]["runs"]] == ["verify", "fix"]
+    assert "already in place" in cli("apply")[1]["error"]["cause"]
     assert cli("undo")[0] == 0
     assert (shop / "shop.py").read_bytes() == before
     assert cli("show", fixed["run"]) == (0, fixed | {"applied": False})
@@ -126,6 +127,11 @@ def test_doctor_says_what_is_enforced(cli, shop):
     facts = {fact["topic"]: fact["text"] for fact in result["facts"]}
     assert code == 0
     assert "no writes outside" in facts["sandbox"]
+
+
+def test_doctor_finds_no_test_command_for_an_unknown_language(cli, project):
+    code, result = cli("doctor", project({"main_test.go": ""}), "--model", "none")
+    assert (code, [fact["topic"] for fact in result["facts"] if not fact["ok"]]) == (2, ["tests"])
 
 
 def test_help_imports_nothing_heavy():

@@ -165,6 +165,7 @@ def creating(path):
         ("--- a/d/a\n+++ b/d/a\n@@ -1,5 +1 @@\n-1\n+2\n", "does not have the lines"),
         ("--- a/z\n+++ b/z\n@@ -1 +1 @@\n-1\n+2\n", "not among"),
         ("diff --git a/z b/z\nGIT binary patch\n", "binary"),
+        ("--- a/d/a \n+++ b/d/a \n@@ -1 +1 @@\n-1\n+2\n", "'d/a ', which is not among"),
         ("hello", "no unified diff"),
     ],
 )

@@ -9,6 +9,7 @@ from typing import Any
 
 from selfdebug.api.opening import opened
 from selfdebug.checks import runner
+from selfdebug.checks.runner.toolchain import inside
 from selfdebug.models import describe
 from selfdebug.sandbox import choose, survey
 from selfdebug.settings import Settings, home
@@ -37,9 +38,13 @@ def health(path: Path, **flags: Any) -> list[Fact]:
 
 def _tests(tree: Snapshot, settings: Settings) -> Fact:
     try:
-        return Fact("tests", True, shlex.join(runner.find(tree, settings).argv))
+        found = runner.find(tree, settings)
     except SelfdebugError as error:
         return Fact("tests", False, str(error))
+    # pytest is also what is left when no file implies a command.
+    if not settings.command and found.is_python and not any(path.endswith(".py") for path in inside(tree)):
+        return Fact("tests", False, "No file here implies a test command. Give one after `--`.")
+    return Fact("tests", True, shlex.join(found.argv))
 
 
 def _sandbox(settings: Settings) -> Iterator[Fact]:

@@ -59,7 +59,17 @@ def _write(journal: Journal, *, undo: bool) -> tuple[str, ...]:
         raise SelfdebugError(
             f"Run {journal.id} holds no change.", f"`selfdebug show {journal.id}` shows why."
         )
-    workspace.apply(Path(_started(journal).root), change.reversed() if undo else change, home())
+    wanted = change.reversed() if undo else change
+    try:
+        workspace.apply(Path(_started(journal).root), wanted, home())
+    except SelfdebugError:
+        if not _is_made(journal, wanted):
+            raise
+        state, opposite = ("not", "apply") if undo else ("already", "undo")
+        raise SelfdebugError(
+            f"The change of run {journal.id} is {state} in place.",
+            f"There is nothing to do, unless you meant `selfdebug {opposite}`.",
+        ) from None
     journal.add(Applied(undone=undo))
     return change.paths
 
@@ -73,7 +83,11 @@ def _in_place(journal: Journal) -> bool:
     """A run killed just after applying never said so, but its files do."""
     if applied := journal.last(Applied):
         return not applied.undone
-    files = [(Path(_started(journal).root, edit.path), edit.after) for edit in _held(journal).edits]
+    return _is_made(journal, _held(journal))
+
+
+def _is_made(journal: Journal, change: Change) -> bool:
+    files = [(Path(_started(journal).root, edit.path), edit.after) for edit in change.edits]
     return bool(files) and all(
         (p.read_bytes() if p.is_file() else None) == (new and new.data) for p, new in files
     )

@@ -163,7 +163,9 @@ def _summary(plan: Plan, made: Sequence[Made], out: Path) -> Iterator[str]:
 
 def _account(unit: UnitResult) -> str:
     rounds = f"{unit.rounds} round{'s' * (unit.rounds != 1)}"
-    line = f"{unit.name}: {unit.verdict} after {rounds}; {unit.tests} tests, {unit.held_out} held out"
+    line = (
+        f"{unit.name}: {unit.verdict} after {rounds}; {unit.tests} generated tests, {unit.held_out} held out"
+    )
     if unit.mutants:
         line += f"; they kill {unit.killed} of {unit.mutants} mutants ({unit.killed / unit.mutants:.0%})"
     return f"{line}."

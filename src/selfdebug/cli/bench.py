@@ -20,6 +20,7 @@ _ONLY_FOR_TRIALS = ("strategies", "repeats", "out", "ray", "stop_after")
 
 
 def bench(parser: argparse.ArgumentParser) -> Handler:
+    parser.usage = "%(prog)s DATASET [options]"
     parser.epilog = "exit codes: 0 measured, 1 --check found an unsound task, 2 no measurement possible"
     add = parser.add_argument
     add(

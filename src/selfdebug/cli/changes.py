@@ -8,8 +8,6 @@ from selfdebug.cli import flags
 from selfdebug.cli.flags import Handler, Options
 from selfdebug.cli.reports import Reports, add_reports
 
-_USAGE = "%(prog)s [PATH] [options] [-- TEST COMMAND]"
-
 
 def fix(parser: argparse.ArgumentParser) -> Handler:
     _add_project(parser)
@@ -41,7 +39,7 @@ def explain(parser: argparse.ArgumentParser) -> Handler:
 
 
 def _add_project(parser: argparse.ArgumentParser) -> None:
-    parser.usage = _USAGE
+    parser.usage = flags.USAGE
     parser.add_argument(
         "path", nargs="?", default=".", metavar="PATH", help="The project. Default: this folder."
     )

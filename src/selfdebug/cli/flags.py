@@ -9,6 +9,7 @@ from selfdebug.settings import Settings
 Options = dict[str, Any]
 Handler = Callable[[Options], int]
 
+USAGE = "%(prog)s [PATH] [options] [-- TEST COMMAND]"
 MODEL = ("model", "base_url", "seed")
 ROLES = ("architect", "tester", "coder")
 LOOP = (

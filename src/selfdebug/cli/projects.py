@@ -8,6 +8,7 @@ from selfdebug.cli.flags import Handler, Options
 
 
 def build(parser: argparse.ArgumentParser) -> Handler:
+    parser.usage = '%(prog)s "TASK" --out DIR [options]'
     parser.add_argument(
         "task", nargs="?", default="", metavar="TASK", help="What to write, in a sentence or more."
     )
@@ -17,6 +18,7 @@ def build(parser: argparse.ArgumentParser) -> Handler:
 
 
 def ingest(parser: argparse.ArgumentParser) -> Handler:
+    parser.usage = "%(prog)s SAMPLE... --out DIR [options]"
     add = parser.add_argument
     add("samples", nargs="+", metavar="SAMPLE", help="A CSV, TSV, JSON, JSON Lines or xlsx file.")
     add("--want", default="", metavar="TEXT", help="What to do beyond loading, in words.")

@@ -8,7 +8,7 @@ from selfdebug.cli.flags import Handler, Options
 
 
 def mcp(parser: argparse.ArgumentParser) -> Handler:
-    parser.usage = "%(prog)s [PATH] [options] [-- TEST COMMAND]"
+    parser.usage = flags.USAGE
     parser.epilog = None
     parser.add_argument(
         "path", nargs="?", default=".", type=Path, metavar="PATH", help="The project. Default: this folder."

@@ -85,7 +85,7 @@ def _patched(
         old = new = new if current(new) else old  # As in `diff -u calc.py.orig calc.py`.
     source = File(b"") if old is None else snapshot.get(old) if patch.move == "copy" else current(old)
     if source is None:
-        raise EditError(f"The diff changes {old}, which is not among the project's files.", REMAKE)
+        raise EditError(f"The diff changes {old!r:.200}, which is not among the project's files.", REMAKE)
     if new and new != old and current(new):
         raise EditError(f"The diff creates {new}, which exists already.", _APPLIED)
     data = _apply_hunks(old or new or "", source.data, patch.hunks)

@@ -32,7 +32,7 @@ def test_another_runner_is_named_as_the_reason(case):
     reports = run_probes(replace(case, suite=suite))[1]
     assert (
         next(report.note for report in reports if report.name == "reach")
-        == "It needs the tests to run under pytest."
+        == "It needs the test command to be pytest itself."
     )
 
 
