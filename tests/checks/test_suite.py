@@ -66,6 +66,22 @@ def test_a_hang_is_reported_with_its_line_and_state(project, opened):
     assert "spin.py:2 in spin with n = 7" in evidence.failing[0].message
 
 
+def test_a_test_that_prints_more_than_fits_in_memory_keeps_its_result_and_harms_no_other(project, opened):
+    tests = """
+        import os
+        def test_loud():
+            os.lseek(1, 1 << 30, os.SEEK_SET)
+            print("last words")
+            assert 1 == 2
+        def test_after(): pass
+    """
+    suite, snapshot = opened(project({"test_loud.py": tests}), memory=512)
+    evidence = suite.run(snapshot)
+    assert outcomes(evidence) == {"test_loud": "failed", "test_after": "passed"}
+    assert "bytes of output cut" in evidence.failing[0].output
+    assert evidence.failing[0].output.endswith("last words\n")
+
+
 def test_a_function_that_has_hung_is_not_waited_for_again_but_any_other_is(project, opened):
     tests = """
         import time

@@ -63,6 +63,14 @@ def test_a_wrong_draft_stays_in_a_stubs_place_to_be_debugged(run, calc):
     assert edited(result) == ["-    raise NotImplementedError", "+    return width * height"]
 
 
+def test_code_too_deep_for_the_parser_costs_only_its_round(run):
+    deep = edit("    return width + height", f"    return {'-' * 30_000}width")
+    result, journal = run(ScriptedModel(revise=[deep, RIGHT]))
+    first = next(event for event in journal.events if isinstance(event, Tried))
+    assert (result.verdict.grade, result.rounds) == ("earned", 2)
+    assert "nested too deeply" in first.findings[0].message
+
+
 def test_a_syntax_error_and_the_bug_behind_it_are_fixed_in_turn(run, calc):
     calc["calc.py"] = calc["calc.py"].replace("half(number):", "half(number)")
     result, _ = run(ScriptedModel(revise=[edit("def half(number)", "def half(number):"), RIGHT]), calc)

@@ -76,6 +76,7 @@ def test_a_flood_is_ended_in_bounded_memory(any_sandbox, shell):
         tracemalloc.stop()
     assert finished.exit_code == 137
     assert finished.output.endswith("[ended for printing more than 256 MB]\n")
+    assert "more than 256 MB of output" in finished.ending
     assert peak < 6 * running.KEPT_BYTES
 
 

@@ -11,7 +11,7 @@ from selfdebug.build import cases
 from selfdebug.build.assembly import HELD_OUT, VISIBLE
 from selfdebug.build.cases import Case
 from selfdebug.build.plan import Plan, Unit
-from selfdebug.values.errors import SelfdebugError
+from selfdebug.values.errors import UNPARSABLE, SelfdebugError
 
 _LARGEST_MB = 20
 _CURE = "Give --tests a file of pytest tests, or a folder of them."
@@ -108,7 +108,7 @@ def _is_test(name: str) -> bool:
 def _parsed(name: str, data: bytes) -> ast.Module:
     try:
         return ast.parse(data)
-    except (SyntaxError, ValueError) as error:
+    except UNPARSABLE as error:
         cause = f"{name.removeprefix('tests/')} is not valid Python: {error}."
         raise SelfdebugError(cause, "Correct it and run again.") from None
 

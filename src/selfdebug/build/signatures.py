@@ -6,6 +6,8 @@ import textwrap
 from collections.abc import Iterator
 from functools import reduce
 
+from selfdebug.values.errors import UNPARSABLE
+
 Definition = ast.FunctionDef | ast.ClassDef
 
 _PLAIN = ("bool", "bytes", "dict", "float", "int", "list", "set", "str", "tuple")
@@ -46,7 +48,7 @@ def parse(signature: str) -> Definition:
     text = re.sub(r"(?m)^([ \t]*def .*?):?[ \t]*(\.\.\.)?[ \t]*$", r"\1: ...", signature.strip())
     try:
         (definition,) = ast.parse(text).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         definition = None
     if not isinstance(definition, Definition) or definition.decorator_list:
         raise ValueError(

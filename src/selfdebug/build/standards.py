@@ -8,6 +8,7 @@ from selfdebug.build import signatures
 from selfdebug.build.lock import UnitTest
 from selfdebug.build.scratch import Scratch
 from selfdebug.build.strength import Strength
+from selfdebug.values.errors import UNPARSABLE
 from selfdebug.values.verdict import Finding
 
 _FEWEST_TESTS = 3
@@ -18,7 +19,7 @@ def of_code(scratch: Scratch, source: str) -> Iterator[Finding]:
     """The package declares no dependency, and its README promises the plan's signatures."""
     try:
         module = ast.parse(source.encode(errors="surrogateescape"))
-    except SyntaxError:
+    except UNPARSABLE:
         return
     for node in ast.walk(module):
         for name in _modules(node):

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from selfdebug.checks import rust
+from selfdebug.values.errors import UNPARSABLE
 from selfdebug.values.evidence import LANGUAGES, Suspect
 from selfdebug.workspace import Snapshot, functions
 
@@ -67,7 +68,7 @@ class Source:
         """The statements of a Python module and of its classes."""
         try:
             body = ast.parse(self.snapshot.text(path)).body if path.endswith(".py") else []
-        except (SyntaxError, ValueError, RecursionError):
+        except UNPARSABLE:
             return []
         return [*(inner for node in body if isinstance(node, ast.ClassDef) for inner in node.body), *body]
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from selfdebug.values.change import File
+from selfdebug.values.errors import UNPARSABLE
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef
@@ -24,7 +25,7 @@ def parse(source: bytes | str) -> ast.Module | None:
     warnings.filterwarnings("ignore", module="<project>")
     try:
         return ast.parse(source, "<project>")
-    except (SyntaxError, ValueError, RecursionError):
+    except UNPARSABLE:
         return None
 
 

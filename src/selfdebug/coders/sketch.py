@@ -5,6 +5,7 @@ import re
 import string
 import textwrap
 
+from selfdebug.values.errors import UNPARSABLE
 from selfdebug.values.evidence import Suspect
 
 # A Python function or table has ended when a name starts in the first column.
@@ -85,7 +86,7 @@ def completed(reply: str, suspect: Suspect) -> str:
 def _function(source: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
     try:
         first = ast.parse(source).body[0]
-    except (SyntaxError, ValueError, IndexError):
+    except (*UNPARSABLE, IndexError):
         return None
     if isinstance(first, ast.FunctionDef | ast.AsyncFunctionDef) and first.body[0].lineno > first.lineno:
         return first

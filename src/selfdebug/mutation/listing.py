@@ -12,6 +12,7 @@ from selfdebug.mutation import arguments, constants, guards, names, operators, s
 from selfdebug.mutation.mutant import Mutant
 from selfdebug.mutation.scope import Scope
 from selfdebug.mutation.source import Function, Source
+from selfdebug.values.errors import UNPARSABLE
 
 Operator = Callable[[Source, Scope, ast.AST], Iterator[Mutant]]
 
@@ -118,5 +119,5 @@ def _read(text: str) -> _File | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return _File(text)
-    except (SyntaxError, ValueError, RecursionError):
+    except UNPARSABLE:
         return None

@@ -14,6 +14,7 @@ from selfdebug.sandbox.process import Process
 
 KEPT_BYTES = 4 << 20
 FLOOD_BYTES = 256 << 20
+_FLOODED = f"\n[ended for printing more than {FLOOD_BYTES >> 20} MB]\n"
 _DRAIN_SECONDS = 5
 
 
@@ -24,6 +25,13 @@ class Finished:
     output: str
     """Standard output and error, interleaved. Past the limit the middle is cut, and the cut is marked."""
     seconds: float
+
+    @property
+    def ending(self) -> str:
+        """What it ended with, as a phrase."""
+        if self.output.endswith(_FLOODED):
+            return f"more than {FLOOD_BYTES >> 20} MB of output, the limit"
+        return f"exit code {self.exit_code}"
 
 
 def run(
@@ -91,7 +99,5 @@ class _Output:
     def text(self) -> str:
         cut = self._total - len(self._head) - len(self._tail)
         middle = f"\n[... {cut:,} bytes of output cut ...]\n" if cut else ""
-        end = (
-            f"\n[ended for printing more than {FLOOD_BYTES >> 20} MB]\n" if self._total > FLOOD_BYTES else ""
-        )
+        end = _FLOODED if self._total > FLOOD_BYTES else ""
         return (self._head + middle.encode() + self._tail + end.encode()).decode(errors="replace")

@@ -20,3 +20,7 @@ class ProviderError(SelfdebugError):
 
 class EditError(SelfdebugError):
     """A diff or an edit cannot be read, or does not fit the files."""
+
+
+UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+"""What Python's parser raises for bad text. The last two mean that it is nested too deeply."""

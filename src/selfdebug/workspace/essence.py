@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from selfdebug.values.change import Change, File
+from selfdebug.values.errors import UNPARSABLE
 
 
 def essence(change: Change) -> frozenset[tuple[str, object]]:
@@ -16,6 +17,6 @@ def essence(change: Change) -> frozenset[tuple[str, object]]:
 @lru_cache(maxsize=256)
 def _meaning(path: str, file: File | None) -> object:
     if file and path.endswith(".py"):
-        with suppress(SyntaxError, ValueError, RecursionError):
+        with suppress(*UNPARSABLE):
             return ast.dump(ast.parse(file.data)), file.mode
     return file

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from selfdebug.build import cases
 from selfdebug.build.cases import Arguments, Case
 from selfdebug.build.testers.arithmetic import worked_out
+from selfdebug.values.errors import UNPARSABLE
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Framing:
         return self.question.format(**fields), self.prefill.format(**fields)
 
     def read(self, function: ast.FunctionDef, arguments: Arguments, text: str) -> Case | None:
-        with suppress(ValueError, SyntaxError, RecursionError):
+        with suppress(*UNPARSABLE):
             # As in an assertion, a message may follow the value.
             statement = ast.parse(f"assert {text.strip()}").body[0]
             assert isinstance(statement, ast.Assert)

@@ -57,7 +57,7 @@ def _listed(
 
 def _whole(finished: Finished, places: frames.Places) -> TestResult:
     outcome: Outcome = "failed" if finished.exit_code else "passed"
-    message = frames.build_error(finished.output) or f"Exit code {finished.exit_code}."
+    message = frames.build_error(finished.output) or f"It ended with {finished.ending}."
     if finished.exit_code is None:
         outcome, message = "hung", "It did not end in time."
     elif finished.exit_code and (hang := libtest.HANG.search(finished.output)):

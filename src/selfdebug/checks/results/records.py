@@ -61,5 +61,5 @@ def _interrupted(test: TestResult, finished: Finished) -> TestResult:
     place = f", at {frames[-1].path}:{frames[-1].line}" if frames else ""
     if finished.exit_code is None or dump.startswith("Timeout"):
         return replace(test, outcome="hung", message=f"Hung{place}", frames=frames)
-    message = f"The process ended in the middle of this test with status {finished.exit_code}{place}."
+    message = f"The process ended in the middle of this test with {finished.ending}{place}."
     return replace(test, message=message, frames=frames)

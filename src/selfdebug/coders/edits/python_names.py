@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from selfdebug.coders.edits.draft import Draft
 from selfdebug.coders.edits.indentation import indent_of
+from selfdebug.values.errors import UNPARSABLE
 from selfdebug.workspace import functions
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
@@ -47,7 +48,7 @@ def _parse(lines: Sequence[str]) -> ast.Module | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse("\n".join(lines).encode(errors="replace").decode())
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except UNPARSABLE:
         return None
 
 

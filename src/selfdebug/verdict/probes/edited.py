@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from selfdebug.checks.calls import Constant, Mark
+from selfdebug.values.errors import UNPARSABLE
 from selfdebug.verdict.probes.case import Case
 from selfdebug.workspace import changed_lines, functions
 
@@ -93,5 +94,5 @@ def _parse(text: str) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError):
+    except UNPARSABLE:
         return ast.Module([], [])

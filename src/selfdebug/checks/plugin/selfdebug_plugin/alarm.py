@@ -53,12 +53,10 @@ class Alarm:
 
         # A hang inside C code, or one that swallows everything, never hears the signal.
         faulthandler.dump_traceback_later(seconds + _GRACE, exit=True, file=self._stderr)
-        if hasattr(signal, "SIGALRM"):
-            signal.signal(signal.SIGALRM, ring)
-            signal.setitimer(signal.ITIMER_REAL, wait, max(wait, _AGAIN))
+        signal.signal(signal.SIGALRM, ring)
+        signal.setitimer(signal.ITIMER_REAL, wait, max(wait, _AGAIN))
         try:
             yield
         finally:
-            if hasattr(signal, "SIGALRM"):
-                signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.setitimer(signal.ITIMER_REAL, 0)
             faulthandler.cancel_dump_traceback_later()

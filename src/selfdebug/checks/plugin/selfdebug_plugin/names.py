@@ -73,6 +73,8 @@ def _syntax_error(source: bytes) -> Problem | None:
             "name": getattr(error, "msg", str(error)),
             "line": getattr(error, "lineno", 0) or 0,
         }
+    except (RecursionError, MemoryError):
+        return {"rule": "syntax", "name": "it is nested too deeply", "line": 0}
     return None
 
 

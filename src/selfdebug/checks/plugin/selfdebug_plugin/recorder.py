@@ -6,8 +6,10 @@ import gc
 import importlib
 import json
 import os
+import posix
 import sys
 from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 import pytest
@@ -18,6 +20,7 @@ from selfdebug_plugin.failure import describe
 from selfdebug_plugin.selection import Selection
 
 _OUTPUT_LIMIT = 20_000
+_CAPTURE_LIMIT = 4 << 20
 _IMPORT_SECONDS = 5.0
 Wrapper = Generator[None, Any, None]
 
@@ -96,11 +99,13 @@ class Recorder:
     def pytest_runtest_call(self) -> Wrapper:
         with self._alarm.armed():
             yield
+        _cut_captures()
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_setup(self) -> Wrapper:
         with self._alarm.armed(self._import_seconds):
             yield
+        _cut_captures()
 
     pytest_runtest_teardown = pytest_runtest_setup
 
@@ -134,6 +139,17 @@ class Recorder:
 
     def _emit(self, test: str, default: str, **facts: Any) -> None:
         self._channel.emit({"event": "result", "id": test, "outcome": default, **facts})
+
+
+def _cut_captures() -> None:
+    """pytest reads what it captured whole, and a loop that prints leaves more than fits in memory."""
+    for stream in (1, 2):
+        with suppress(OSError):  # Through `posix`, where a test's patches of `os` do not reach.
+            if (size := posix.fstat(stream).st_size) > _CAPTURE_LIMIT:
+                end = posix.pread(stream, _OUTPUT_LIMIT // 2, size - _OUTPUT_LIMIT // 2)
+                posix.ftruncate(stream, 0)
+                posix.lseek(stream, 0, os.SEEK_SET)
+                posix.write(stream, f"[... {size - len(end):,} bytes of output cut ...]\n".encode() + end)
 
 
 def _reason(report: Any) -> str:
