@@ -47,6 +47,14 @@ SAME = {
     "repeated page": "Stock\n" + PLAIN.replace("Cid", "\nStock\n" + HEADER + "Cid"),
     "filler": PLAIN.replace("Bob", ',,\n   \n\n"","",""\n# checked\nBob') + ",,\n\n",
     "total": PLAIN + "Total,18,\n",
+    "total in other words": PLAIN + "All stock total,18,\n",
+    "total with no label": PLAIN + ",18,\n",
+    "numbered footnotes": PLAIN + "\nFootnotes:\n1,Rounded.\n2,Counted by hand.\n",
+    "quoted note on two lines": PLAIN + '_____\n"Counted\nby hand."\nSource: us\n',
+    "prose with a comma": PLAIN + "\nPlease cite this table as our stock list, second edition\n",
+    "note with commas": PLAIN + "Source: our books, volume 2, page 4, and others\n",
+    "units and formats": HEADER + ",kg/h,YYYY-MM-DD\n" + BODY,
+    "markdown": "".join(f"| {' | '.join(row)} |\n" for row in [CELLS[0], [":--", "--:", ":-:"], *CELLS[1:]]),
     "total and notes": PLAIN + "\nGrand total:,18,\n\nSource: our books,,\nFigures may not add up exactly.\n",
     "notes under a heading": PLAIN + "Notes:,,\nRounded,,\nProvisional,,\n",
     "short note after a gap": PLAIN + "\nConfidential\n",
@@ -105,6 +113,8 @@ def test_next_months_mess_gives_the_plain_rows(load, mess):
         ),
         ("a,b,c,d\n1,2\n3,4,5\n6,7,8,9\n1,2\n3,4\n", ["a", "b", "c", "d"], 5),
         ("firm,n,m\nShell,1,2\nTotal,3,4\nBP,5,6\n", ["firm", "n", "m"], 3),
+        ("firm,n,m\nShell,1,2\nBP,5,6\nTotal Energies,3,4\n", ["firm", "n", "m"], 3),
+        ("who,a,b\nAnn,1999,2000\nBob,3,4\nCid,5,6\nDee,7,8\nEve,9,9\n", ["who", "a", "b"], 5),
         ("sex,year,n\nMen,2020,1\nTotal,2020,2\nMen,2021,3\nTotal,2021,4\n", ["sex", "year", "n"], 4),
         ("land,a,b,c\nChad,1,2,3\nPeru,4,5,6\nNew Zealand,,,\n", ["land", "a", "b", "c"], 3),
         ("land,a,b,c\nChad,1,2,3\nPeru,4,5,6\nFiji,,,\n\nSource: us\n", ["land", "a", "b", "c"], 3),
@@ -123,6 +133,29 @@ def test_the_header_and_the_rows_are_found(load, text, headers, count):
 
 def test_columns_that_are_lined_up_with_spaces_are_not_passed_off_as_one(load):
     assert "spaces seem to part it" in load("year   mean\n1990   1.5\n1991   2.5\n").questions[0]
+
+
+def test_lines_that_describe_the_columns_are_skipped_only_where_they_recur(load):
+    text = "logger,mark 2,site 4,v1,on\n" + HEADER + "who,Count,Stamp\nScale:,1,1\ntext,int,iso\n" + BODY * 2
+    assert (load(text).rows, load(text).rejects) == (ROWS * 2, [])
+    assert load(text, then=PLAIN).rows == ROWS
+
+
+def test_a_second_table_under_the_first_is_a_question(load):
+    assert (
+        "second table"
+        in load("who,qty\n" + "Ann,1\n" * 30 + "\nshop,sales\nNorth,70\nSouth,80\n").questions[0]
+    )
+
+
+def test_a_first_line_of_text_that_recurs_is_not_taken_for_a_header(load):
+    loaded = load("Rome,Italy\nOslo,Norway\nPisa,Italy\nBari,Italy\n")
+    assert (len(loaded.rows), "--header-row" in loaded.questions[0]) == (4, True)
+
+
+def test_headings_inside_a_table_are_remarked_on(load):
+    [remark] = load(PLAIN.replace("Cid", "Night shift,,\nCid")).findings
+    assert "'Night shift'" in remark.message
 
 
 def test_a_file_with_no_header_is_a_question_that_a_flag_answers(load):
@@ -154,6 +187,7 @@ def test_a_bad_row_costs_only_itself(load, line, reason, place):
 
 def test_quotes_that_break_the_rules_in_usual_ways_are_read(load):
     assert load('a,b\n5" pipe,1\n"say \\"hi\\" now",2\n').column("a") == ['5" pipe', 'say "hi" now']
+    assert load('a,b\n"The "Ark" Ltd",1\n"Inn "Rose"",2\n').column("a") == ['The "Ark" Ltd', 'Inn "Rose"']
     assert load('a\tb\n"Al" Smith\t1\nBo\t2\n').column("a") == ['"Al" Smith', "Bo"]
 
 
@@ -214,6 +248,7 @@ def test_a_workbook_row_is_rejected_under_its_own_number(load):
         (b" \n\n", "is empty"),
         (b",,\n,,\n", "no rows"),
         (b"a,b\n", "no rows"),
+        (b"a,b\nx,1,2\ny,3,4\n", "row 2 has 3 cells where the header has 2"),
         (random.Random(0).randbytes(3000), "binary"),
         (bytes(3000), "binary"),
         (b"PK\x03\x04 cut short", "cannot be read as a workbook"),
@@ -221,7 +256,7 @@ def test_a_workbook_row_is_rejected_under_its_own_number(load):
         (b'{"a": [1,', "not valid JSON"),
         (b"[]", "no JSON objects"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_file_with_no_table_is_refused_with_the_cause(load, content, cause):
     with pytest.raises(InputError, match=cause):

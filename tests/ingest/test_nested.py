@@ -2,7 +2,9 @@ import json
 
 import pytest
 
+from selfdebug.ingest.hints import Hints
 from selfdebug.ingest.loader.source import InputError
+from selfdebug.ingest.profile import profile
 
 A, B = {"id": 1, "who": {"name": "Ann"}}, {"id": 2, "who": {"name": "Bob"}}
 ROWS = [{"id": 1, "who_name": "Ann"}, {"id": 2, "who_name": "Bob"}]
@@ -23,6 +25,15 @@ def lines(*records):
         json.dumps([{"page": 1, "items": [A, B]}]),
         json.dumps([{"page": 1}, [A, B]]),
         json.dumps([["id", "who.name"], [1, "Ann"], [2, "Bob"]]),
+        json.dumps({"columns": ["id", "who.name"], "index": [0, 1], "data": [[1, "Ann"], [2, "Bob"]]}),
+        json.dumps(
+            {
+                "meta": {"view": {"columns": [{"name": "id"}, {"name": "who.name"}]}},
+                "data": [[1, "Ann"], [2, "Bob"]],
+            }
+        ),
+        json.dumps({"place": "Rome", "daily": {"id": [1, 2], "who.name": ["Ann", "Bob"]}}),
+        json.dumps({"id": {"0": 1, "1": 2}, "who.name": {"0": "Ann", "1": "Bob"}}),
     ],
 )
 def test_the_records_are_found(load, text):
@@ -63,6 +74,11 @@ def test_arrays_stay_arrays_and_absent_keys_are_null(load):
         {"n": 1.125, "tags": ["a", {"b": "\n"}], "who_ok": None},
         {"n": 2.5, "tags": None, "who_ok": True},
     ]
+
+
+def test_one_line_of_json_lines_is_one_record(sample):
+    path = sample(lines({"id": 1, "parts": [A, B]}), "one.jsonl")
+    assert profile([path], Hints()).plan.headers == ["id", "parts"]
 
 
 def test_a_damaged_line_is_rejected_alone(load):

@@ -4,7 +4,8 @@ import pytest
 
 
 def table(cells, header="v", separator=";"):
-    return f"k{separator}{header}\n" + "".join(f'r{separator}"{cell}"\n' for cell in cells)
+    escaped = [cell.replace('"', '""') for cell in cells]
+    return f"k{separator}{header}\n" + "".join(f'r{separator}"{cell}"\n' for cell in escaped)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,9 @@ def table(cells, header="v", separator=";"):
         (["1'234.50", "9"], "number", [1234.5, 9]),
         (["$65,548 ", "-$1,200", "($3,000)", "$(4)", "$-5"], "integer", [65548, -1200, -3000, -4, -5]),
         (["12,50 €", "1.000,00 €", "7"], "number", [12.5, 1000, 7]),
+        (["$1.50", " $-   ", "$ -", "- $2.00"], "number", [1.5, 0, 0, -2]),
+        (['="007"', '="12"'], "string", ["007", "12"]),
+        (["28MAY2015", "01JUN2015"], "date", ["2015-05-28", "2015-06-01"]),
         (["CHF 12.50", "CHF 3.00"], "number", [12.5, 3]),
         (["12,50 kr.", "3,00 kr."], "number", [12.5, 3]),
         (["(12.5)", "3.5-", "\u22124"], "number", [-12.5, -3.5, -4]),
@@ -85,6 +89,7 @@ def test_a_column_is_read_as_its_type(load, cells, kind, values):
         ["12:30", "01:15"],
         ["1E5", "2A7", "3E2", "4B1"],
         ["yes", "no", "maybe", "maybe"],
+        ["yes", "no"] * 40 + ["partly"] * 3,
         ["16a", "16b", *map(str, range(60))],
     ],
 )
@@ -98,6 +103,25 @@ def test_the_header_tells_a_postcode_and_a_compact_date_from_a_number(load):
     assert load(table(["20200403"], "Order")).column("order") == [20200403]
     assert load(table(["45292"], "Ship date")).column("ship_date") == ["2024-01-01"]
     assert load(table(["13/04/45"], "Date of birth")).column("date_of_birth") == ["1945-04-13"]
+    assert load(table(["45292"], "Sales to date")).column("sales_to_date") == [45292]
+
+
+def test_a_header_that_states_the_order_of_a_date_settles_it(load):
+    loaded = load(table(["03/04/2020"], "MM/DD/YYYY"))
+    assert (loaded.column("mm_dd_yyyy"), loaded.questions) == (["2020-03-04"], [])
+
+
+@pytest.mark.parametrize("cells", [["1.1", "1.10"], [*map(str, range(30)), "POST"]])
+def test_no_code_is_changed_or_rejected_for_looking_like_a_number(load, cells):
+    assert load(table(cells, "Item code")).column("item_code") == cells
+
+
+def test_whole_ids_that_were_written_with_a_point_stay_numbers(load):
+    assert load(table(["1.0", "2.0"], "id")).column("id") == [1, 2]
+
+
+def test_a_number_that_often_stands_for_missing_is_remarked_on(load):
+    assert "'-999.9'" in load(table(["1.5", "-999.9", "-999.9"])).findings[0].message
 
 
 @pytest.mark.parametrize(
@@ -164,6 +188,15 @@ def test_a_point_between_commas_is_a_decimal_point(load):
 def test_a_later_value_that_plain_integers_did_not_foretell_is_rejected(load, later):
     loaded = load(table(["1", "2"]), then=table(["3", later]))
     assert (loaded.column("v"), len(loaded.rejects)) == ([3], 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "later"),
+    [("$1,234.50", "$1,23.5"), ("$1,234.50", "$12,5"), ("1.234,5", "12.5"), ("2,5", "1.234.5")],
+)
+def test_a_later_number_whose_marks_are_misplaced_is_rejected(load, first, later):
+    loaded = load(table([first]), then=table([first, later]))
+    assert (len(loaded.rows), len(loaded.rejects)) == (1, 1)
 
 
 def test_cells_that_were_made_null_are_counted(load):

@@ -21,8 +21,8 @@ from selfdebug.ingest.processors import checks, dates, numbers, text
 BUILT_IN: tuple[type[Processor], ...] = tuple(
     member
     for module in (text, numbers, dates, checks)
-    for member in vars(module).values()
-    if isinstance(member, type) and member.__module__ == module.__name__
+    for name, member in vars(module).items()
+    if isinstance(member, type) and member.__module__ == module.__name__ and not name.startswith("_")
 )
 
 

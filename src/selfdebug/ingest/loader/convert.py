@@ -35,8 +35,9 @@ def convert(batch: Batch, columns: Sequence[Column], schema: Mapping[str, Any]) 
     made = {column.name: _make(column, batch.cells, schema["properties"][column.name]) for column in columns}
     origins = batch.origins.with_row_index("place")
     unsplit = origins.drop_nulls("fault").select("place", reason="The row " + pl.col("fault"))
-    # The cells of a row that could not be split are in no particular column, so their faults say nothing.
-    faults = [fault.join(unsplit, on="place", how="anti") for one in made.values() for fault in one.faults]
+    faults = [fault for one in made.values() for fault in one.faults]
+    if unsplit.height:  # Such a row's cells are in no particular column, so their faults say nothing.
+        faults = [fault.join(unsplit, on="place", how="anti") for fault in faults]
     reasons = pl.concat([unsplit, *faults]).group_by("place").agg(pl.col("reason").str.join("; ") + ".")
     rejected = origins[reasons["place"]].with_columns(reasons["reason"]).sort("place")
     rows = pl.DataFrame({name: one.values for name, one in made.items()})

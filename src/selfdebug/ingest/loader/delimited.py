@@ -49,25 +49,28 @@ class Delimited:
         with open_text(self.path, self.encoding) as file:
             for _ in islice(file, start - 1):
                 pass
-            waiting = b""
+            waiting = ""
             while True:
-                text = file.read(CHUNK_CHARACTERS) + file.readline()
-                frame, used, waiting = self._split(waiting + text.encode(), start, shape, last=not text)
+                text = file.read(CHUNK_CHARACTERS)
+                data = self._chunk(shape, waiting, text, file.readline())
+                frame, used, waiting = self._split(data, start, shape, last=not text)
                 yield frame
                 start += used
                 if not text:
                     return
 
-    def _split(self, data: bytes, start: int, shape: Shape, last: bool) -> tuple[pl.DataFrame, int, bytes]:
+    def _chunk(self, shape: Shape, *texts: str) -> bytes:
+        """A first line of our own names the columns, and keeps Polars from seeing a compressed file."""
+        return "".join((self.separator.join(map(str, range(shape.usual))), "\n", *texts)).encode()
+
+    def _split(self, data: bytes, start: int, shape: Shape, last: bool) -> tuple[pl.DataFrame, int, str]:
         """A chunk's records, how many lines they take, and the lines that must wait for the next chunk."""
-        if not data:
-            return frame_of([], shape.width), 0, b""
         mark = re.escape(self.separator)
         cell = f'(?:"(?:[^"]|"")*"|[^"{mark}]*)'
-        lines = pl.read_lines(b"\n" + data, name="raw")[1:].with_row_index("row", start)
+        lines = pl.read_lines(data, name="raw")[1:].with_row_index("row", start)
         plain = lines["raw"].str.contains(f"^{cell}(?:{mark}{cell}){{{shape.usual - 1}}}$")
         if plain.all() and data.endswith(b"\n"):
-            return self._plain_frame(lines, data, shape), lines.height, b""
+            return self._plain_frame(lines, data, shape), lines.height, ""
         odd: list[Record] = []
         inside: list[int] = []
         texts, free, used = lines["raw"].to_list(), 0, lines.height
@@ -79,13 +82,11 @@ class Delimited:
             free = odd[-1].next_row - start
             inside.extend(range(place + 1, free))
         rest = lines[:used].filter(plain.scatter(inside, False)[:used])
-        both = pl.concat([self._plain_frame(rest, _joined(rest["raw"]), shape), frame_of(odd, shape.width)])
-        return both.sort("row"), used, _joined(lines["raw"][used:])
+        sound = self._plain_frame(rest, self._chunk(shape, _joined(rest["raw"])), shape)
+        return pl.concat([sound, frame_of(odd, shape.width)]).sort("row"), used, _joined(lines["raw"][used:])
 
     def _plain_frame(self, lines: pl.DataFrame, data: bytes, shape: Shape) -> pl.DataFrame:
-        # Here and above, a first line of our own keeps Polars from taking the data for a compressed file.
-        names = self.separator.join(map(str, range(shape.usual))) + "\n"
-        cells = pl.read_csv(names.encode() + data, separator=self.separator, infer_schema=False)
+        cells = pl.read_csv(data, separator=self.separator, infer_schema=False)
         missing = [pl.lit(None, pl.String).alias(str(place)) for place in range(shape.usual, shape.width)]
         origins = lines.select(pl.col("row").cast(pl.Int64), "raw").with_columns(
             fault=pl.lit(None, pl.String)
@@ -108,8 +109,10 @@ class Delimited:
 
     def _mended(self, line: Record) -> Record:
         """Read quotes that break the rules of CSV in one of the usual ways."""
-        tight = re.sub(f'" +(?={re.escape(self.separator)}|$)', '"', line.raw)
-        for text in (tight, tight.replace('\\"', '""')):
+        mark = re.escape(self.separator)
+        tight = re.sub(f'" +(?={mark}|$)', '"', line.raw)
+        inner = re.sub(f'(?<=[^{mark}])"(?=[^{mark}])', '""', tight)
+        for text in (tight, tight.replace('\\"', '""'), inner):
             try:
                 reader = csv.reader([text], delimiter=self.separator, skipinitialspace=True, strict=True)
                 return replace(line, cells=next(reader))
@@ -120,13 +123,16 @@ class Delimited:
         return replace(line, fault="has a quote that is not closed where its cell ends")
 
 
-def _joined(lines: pl.Series) -> bytes:
-    data: bytes = pl.concat([lines, pl.Series([""])]).str.join("\n").cast(pl.Binary).item()
-    return data
+def _joined(lines: pl.Series) -> str:
+    return str(pl.concat([lines, pl.Series([""])]).str.join("\n").item())
 
 
 def splittings(path: Path, encoding: str | None) -> list[Delimited]:
     """The file under each separator that it may have."""
     with open_text(path, encoding) as file:
-        declared = re.match(r'"?sep=([!#-~\t])"?\W*$', file.readline(100), re.IGNORECASE)
-    return [Delimited(path, separator, encoding) for separator in (declared[1] if declared else SEPARATORS)]
+        lines = list(islice(file, HEAD_ROWS))
+    if declared := re.match(r'"?sep=([!#-~\t])"?\W*$', lines[0][:100], re.IGNORECASE):
+        return [Delimited(path, declared[1], encoding)]
+    # Separators that do not occur all split it alike, so one of them will do.
+    absent = [mark for mark in SEPARATORS if not any(mark in line for line in lines)]
+    return [Delimited(path, mark, encoding) for mark in SEPARATORS if mark not in absent[1:]]

@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
 from .headers import missing_error
 from .source import BATCH_ROWS, Batch, InputError, Layout, Record, frame_of, open_text, parted, quoted
 
+_NAME_KEYS = ("columns", "column_names", "fields", "header", "headers")
+_ROW_KEYS = ("data", "rows", "values")
 LARGEST_DOCUMENT = 100_000_000
 """In bytes. One JSON document is held in memory, unlike JSON Lines."""
 
@@ -35,7 +37,8 @@ def is_lines(path: Path, encoding: str | None) -> bool:
         lines = [line for line in islice(iter(lambda: file.readline(10_000_000), ""), 20) if line.strip()]
     if lines[0].lstrip().startswith("[") or lines[0].rstrip().endswith(("[", "{")):
         return False
-    return len(lines) > 1 and any(re.match(r"\{.*\}\s*$", line) for line in lines)
+    named = path.suffix.lower() in (".jsonl", ".ndjson")
+    return (named or len(lines) > 1) and any(re.match(r"\{.*\}\s*$", line) for line in lines)
 
 
 def load_document(path: Path, encoding: str | None) -> Any:
@@ -79,16 +82,16 @@ def _descend(
     node: Any, route: Sequence[str], trail: tuple[tuple[str, str], ...], path: Path
 ) -> Iterator[tuple[Any, dict[str, str]]]:
     """Each record, with the keys that `*` stood for on the way to it. Arrays need no key."""
-    if isinstance(node, list) and not route:
-        yield from ((element, _keys(trail)) for element in _objects(node))
+    if not route and (rows := tabulated(node)) is not None:
+        yield from ((row, _keys(trail)) for row in rows)
+    elif not route:
+        yield from ((one, _keys(trail)) for one in (node if isinstance(node, list) else [node]))
     elif isinstance(node, list) and route[0].isdecimal():
         for element in node[int(route[0]) :][:1]:
             yield from _descend(element, route[1:], trail, path)
     elif isinstance(node, list):
         for element in node:
             yield from _descend(element, route, trail, path)
-    elif not route:
-        yield node, _keys(trail)
     elif isinstance(node, dict) and route[0] == "*":
         for key, child in node.items():
             if isinstance(child, dict | list):
@@ -102,16 +105,34 @@ def _descend(
         )
 
 
-def is_grid(array: list[Any]) -> bool:
-    """Whether it is an array of rows, the first of which names the columns."""
-    names = array[0] if array and isinstance(array[0], list) else []
-    return bool(names) and all(isinstance(name, str) for name in names) and len(set(names)) == len(names)
+def tabulated(node: Any) -> list[Any] | None:
+    """The records of a table that names its columns only once, or None if it is no such table."""
+    if isinstance(node, list):
+        return _named(node[0], node[1:]) if node else None
+    if not isinstance(node, dict):
+        return None
+    match node:
+        case {"meta": {"view": {"columns": names}}, "data": rows}:  # As open-data portals export it.
+            node = {"columns": names, "data": rows}
+    for names, rows in product(map(node.get, _NAME_KEYS), map(node.get, _ROW_KEYS)):
+        if isinstance(names, list) and isinstance(rows, list) and all(type(row) is list for row in rows[:1]):
+            return _named([name.get("name") if type(name) is dict else name for name in names], rows)
+    columns = list(node.values())
+    if len(columns) < 2 or not all(type(column) in (list, dict) and column for column in columns):
+        return None
+    # pandas writes each column as an object, whose keys count the rows.
+    counted = [str(place) for place in range(len(columns[0]))]
+    columns = [list(one.values()) if type(one) is dict and list(one) == counted else one for one in columns]
+    if all(
+        type(one) is list and len(one) == len(counted) and type(one[0]) not in (list, dict) for one in columns
+    ):
+        return _named(list(node), list(map(list, zip(*columns, strict=True))))
+    return None
 
 
-def _objects(array: list[Any]) -> list[Any]:
-    if not is_grid(array):
-        return array
-    names, *rows = array
+def _named(names: Any, rows: list[Any]) -> list[Any] | None:
+    if type(names) is not list or set(map(type, names)) != {str} or len(set(names)) < len(names):
+        return None
     return [
         dict(zip(names, row, strict=True)) if type(row) is list and len(row) == len(names) else row
         for row in rows

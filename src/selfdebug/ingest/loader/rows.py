@@ -64,6 +64,7 @@ def _sorted_out(table: Table) -> Iterator[tuple[pl.DataFrame, int, Sequence[Reco
 def _filler(raw: pl.Series, table: Table, above: Sequence[Record]) -> pl.Series:
     """Which lines are empty, are comments, or repeat a title or the header."""
     repeats = [mark + record.raw for record in above for mark in ("", "\ufeff")]
+    repeats += table.layout.subheaders
     mark = f"\\x{ord(table.grid.separator):02x}"
     comment = f"|#[^{mark}]*|#+(?: [^{mark}]*)?{mark}*" if table.shape.width > 1 else ""
     return raw.is_in(repeats) | raw.str.contains(f'^(?:(?:[\\s{mark}\\x00\\x1a]|"\\s*")*{comment})$')

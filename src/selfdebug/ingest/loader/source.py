@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Literal, TextIO
@@ -35,6 +35,8 @@ class Layout:
     """Rows may leave out, or add, empty cells at their end."""
     repeated: Sequence[str] = ()
     """The headers that several columns are known to share. They are told apart by their order."""
+    subheaders: Sequence[str] = ()
+    """Lines that describe the columns under the header. They are skipped where they recur word for word."""
     sheet: str | None = None
     """The one sheet to read. By default, every sheet that has the columns."""
     records: Sequence[str] = ()
@@ -97,11 +99,16 @@ def parted(frame: pl.DataFrame, headers: Sequence[str]) -> tuple[pl.DataFrame, p
 
 def open_text(path: Path, encoding: str | None) -> TextIO:
     with path.open("rb") as file:
-        found = encoding or chardet.detect(file.read(200_000), include_encodings=_ENCODINGS)["encoding"]
+        found = encoding or _encoding_of(file.read(200_000))
     try:
         return path.open(encoding="utf-8" if found in (None, "ascii") else found)
     except LookupError:
         raise InputError(f"There is no encoding {encoding!r}.", "Name one such as cp1250.") from None
+
+
+@lru_cache(1)  # A file is opened several times.
+def _encoding_of(opening: bytes) -> str | None:
+    return chardet.detect(opening, include_encodings=_ENCODINGS)["encoding"]
 
 
 def is_workbook(path: Path) -> bool:

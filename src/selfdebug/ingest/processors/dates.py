@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 import polars as pl
 
-from selfdebug.ingest.loader.processor import Processor, where
+from selfdebug.ingest.loader.processor import DTYPES, Processor, Type, where
 
 
 def parse_moments(values: pl.Series, formats: Sequence[str], last_year: int, dtype: pl.DataType) -> pl.Series:
@@ -28,17 +28,6 @@ def parse_moments(values: pl.Series, formats: Sequence[str], last_year: int, dty
         if moments.null_count() == values.null_count():
             break
     return moments
-
-
-def check_formats(formats: Sequence[str], dtype: pl.DataType) -> None:
-    if not formats or not all("%" in spelling for spelling in formats):
-        raise ValueError("`formats` needs strftime formats, such as %d/%m/%Y")
-    try:
-        for spelling in formats:
-            pl.Series([0], dtype=pl.Datetime("us", "UTC")).dt.to_string(spelling.replace("%#z", "%z"))
-            parse_moments(pl.Series(["?"]), [spelling], 2000, dtype)
-    except pl.exceptions.PolarsError as error:
-        raise ValueError(f"{spelling!r} is not a usable format: {str(error).splitlines()[0]}") from error
 
 
 def check_zone(zone: str) -> None:
@@ -77,54 +66,51 @@ class TidyDate(Processor):
 
 
 @dataclass(frozen=True)
-class ParseDate(Processor):
-    """Read a date by strftime formats, such as %d/%m/%Y."""
-
+class _ByFormats(Processor):
     formats: Sequence[str]
     last_year: int = 2049
     """The latest year that two digits can mean."""
+    gives: ClassVar[Type]
+
+    def __post_init__(self) -> None:
+        if not self.formats or not all("%" in spelling for spelling in self.formats):
+            raise ValueError("`formats` needs strftime formats, such as %d/%m/%Y")
+        for spelling in self.formats:
+            if self.gives == "datetime" and spelling.endswith("z"):
+                raise ValueError("a format with an offset needs parse_instant")
+            try:
+                pl.Series([0], dtype=DTYPES["instant"]).dt.to_string(spelling.replace("%#z", "%z"))
+                parse_moments(pl.Series(["?"]), [spelling], self.last_year, DTYPES[self.gives])
+            except pl.exceptions.PolarsError as error:
+                reason = str(error).splitlines()[0]
+                raise ValueError(f"{spelling!r} is not a usable format: {reason}") from error
+
+    def __call__(self, values: pl.Series) -> pl.Series:
+        return parse_moments(values, self.formats, self.last_year, DTYPES[self.gives])
+
+
+@dataclass(frozen=True)
+class ParseDate(_ByFormats):
+    """Read a date by strftime formats, such as %d/%m/%Y."""
+
     gives = "date"
     fault = "is not a date like {formats[0]}"
 
-    def __post_init__(self) -> None:
-        check_formats(self.formats, pl.Date())
-
-    def __call__(self, values: pl.Series) -> pl.Series:
-        return parse_moments(values, self.formats, self.last_year, pl.Date())
-
 
 @dataclass(frozen=True)
-class ParseDatetime(Processor):
+class ParseDatetime(_ByFormats):
     """Read a date and a time of day with no zone, by strftime formats."""
 
-    formats: Sequence[str]
-    last_year: int = 2049
     gives = "datetime"
     fault = "is not a date and time like {formats[0]}"
 
-    def __post_init__(self) -> None:
-        check_formats(self.formats, pl.Datetime("us"))
-        if any(spelling.endswith("z") for spelling in self.formats):
-            raise ValueError("a format with an offset needs parse_instant")
-
-    def __call__(self, values: pl.Series) -> pl.Series:
-        return parse_moments(values, self.formats, self.last_year, pl.Datetime("us"))
-
 
 @dataclass(frozen=True)
-class ParseInstant(Processor):
+class ParseInstant(_ByFormats):
     """Read a time that has an offset (%#z) or is in UTC, by strftime formats. The result is in UTC."""
 
-    formats: Sequence[str]
-    last_year: int = 2049
     gives = "instant"
     fault = "is not a time with a zone like {formats[0]}"
-
-    def __post_init__(self) -> None:
-        check_formats(self.formats, pl.Datetime("us", "UTC"))
-
-    def __call__(self, values: pl.Series) -> pl.Series:
-        return parse_moments(values, self.formats, self.last_year, pl.Datetime("us", "UTC"))
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,15 @@ def plain_digits(values: pl.Series, decimal: str, thousands: str, unit: str) -> 
     sign, gap = "[-+\u2212\u2013]", f"[{''.join(spaces)}]*"
     symbol = f"(?:{gap}{pl.escape_regex(unit)}{gap})?" if unit else ""
     amount = f"{symbol}{digits}{symbol}"
-    forms = f"{sign}?{amount}|{symbol}{sign}{digits}|{symbol}\\({amount}\\){symbol}|{amount}-"
+    forms = f"(?:{sign}{gap})?{amount}|{symbol}{sign}{digits}|{symbol}\\({amount}\\){symbol}|{amount}-"
+    if unit in ("$", "€", "£"):  # A spreadsheet's accounting format shows zero as $ -.
+        forms += f"|{pl.escape_regex(unit)}{gap}-|-{gap}{pl.escape_regex(unit)}"
     numbers = where(values, values.str.contains(f"^(?:{forms})$"))
     swaps = dict.fromkeys([*filter(None, [unit]), *marks, ")"], "") | dict.fromkeys("(\u2212\u2013", "-")
     plain = numbers.str.replace_many(swaps | {decimal: "."})
-    return plain.str.replace("^(.+)-$", "-$1") if plain.str.ends_with("-").any() else plain
+    if not plain.str.ends_with("-").any():
+        return plain
+    return plain.replace("-", "0").str.replace("^(.+)-$", "-$1")
 
 
 def check_marks(decimal: str, thousands: str) -> None:
@@ -47,13 +51,23 @@ class ParseNumber(Processor):
         check_marks(self.decimal, self.thousands)
 
     def __call__(self, values: pl.Series) -> pl.Series:
-        bare = values.str.strip_suffix(self.unit) if self.unit else values
-        numbers = bare.cast(pl.Float64, strict=False) if self.decimal == "." else None
-        if numbers is None or numbers.null_count() > values.null_count():
-            numbers = plain_digits(values, self.decimal, self.thousands, self.unit).cast(
-                pl.Float64, strict=False
-            )
+        numbers = self._usual(values)
+        if numbers.null_count() > values.null_count():
+            digits = plain_digits(values, self.decimal, self.thousands, self.unit)
+            numbers = digits.cast(pl.Float64, strict=False)
         return where(numbers, numbers.is_finite())
+
+    def _usual(self, values: pl.Series) -> pl.Series:
+        """The commonest forms, which take half the time. Null for the others."""
+        if self.unit:
+            leads = values.head(100).str.starts_with(self.unit).any()
+            values = values.str.strip_prefix(self.unit) if leads else values.str.strip_suffix(self.unit)
+        if self.decimal == "," or (self.thousands and values.head(100).str.contains(",", literal=True).any()):
+            groups = f"|[1-9][0-9]{{0,2}}(?:[{self.thousands}][0-9]{{3}})+" if self.thousands else ""
+            values = where(values, values.str.contains(f"^-?(?:[0-9]+{groups})(?:[{self.decimal}][0-9]+)?$"))
+            values = values.str.replace_all(self.thousands, "", literal=True) if self.thousands else values
+            values = values.str.replace(",", ".", literal=True) if self.decimal == "," else values
+        return values.cast(pl.Float64, strict=False)
 
 
 @dataclass(frozen=True)

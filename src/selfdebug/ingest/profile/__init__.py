@@ -40,7 +40,7 @@ def profile(samples: Sequence[Path], hints: Hints) -> Profile:
         if not values.name.startswith(UNNAMED) or (values.str.strip_chars() != "").any()
     ]
     columns, findings = plan_columns(used, outline, hints)
-    findings = [*outline.findings, *findings, *_totals(used[0])]
+    findings = [*outline.findings, *findings, *_totals(used[0]), *_headings(used)]
     return Profile(Plan(layout=outline.layout, columns=tuple(columns)), tuple(findings))
 
 
@@ -71,11 +71,19 @@ def _encoding_remark(path: Path) -> Iterator[Finding]:
 
 def _cells(path: Path, outline: Outline) -> pl.DataFrame:
     frames = [pl.DataFrame(schema=dict.fromkeys(outline.headers, pl.String))]
+    faults: list[tuple[int, str]] = []
     for batch in read(path, outline.layout, outline.headers, outline.optional):
         frames.append(batch.cells.filter(batch.origins["fault"].is_null()))
+        faults = faults or batch.origins.select("row", "fault").drop_nulls().head(1).rows()
         if sum(frame.height * frame.width for frame in frames) > PROFILED_CELLS:
             break
-    return pl.concat(frames, rechunk=True)
+    cells = pl.concat(frames, rechunk=True)
+    if faults and cells.is_empty():
+        raise InputError(
+            f"No row of {path} can be read: row {faults[0][0]} {faults[0][1]}.",
+            "Give each column a name, or name the header's line with --header-row.",
+        )
+    return cells
 
 
 def _totals(labels: pl.Series) -> Iterator[Finding]:
@@ -85,3 +93,11 @@ def _totals(labels: pl.Series) -> Iterator[Finding]:
             f"{len(totals)} rows inside the table are labelled like {quoted(totals[0])}. They load as rows."
         )
         yield Finding("totals", message)
+
+
+def _headings(columns: Sequence[pl.Series]) -> Iterator[Finding]:
+    filled = [values.str.strip_chars().fill_null("") != "" for values in columns]
+    alone = columns[0].filter(filled[0] & (pl.DataFrame(filled).sum_horizontal() == 1))
+    if len(columns) > 2 and len(alone):
+        message = f"{len(alone)} rows hold only a first cell, such as {quoted(alone[0])}. They load as rows."
+        yield Finding("headings", message)

@@ -11,7 +11,7 @@ from selfdebug.ingest.loader.processor import Type
 from selfdebug.ingest.plan import Step
 
 MISSING = re.compile(
-    r"(?i)#?n[/.]?a\.?|n[/.]d\.?|k\. ?a\.|nan|nat|<na>|\(?(null|blank|empty)\)?|none|nil|\\N|missing|unknown"
+    r"(?i)#?n[/.]?a\.?|n[/.]?d\.?|k\. ?a\.|nan|nat|<na>|\(?(null|blank|empty)\)?|none|nil|\\N|missing|unknown"
     r"|not (available|applicable)|no data|[-\u2013\u2014\u2212]+|\.+|…"
     r"|\*+|\?+|:|x|\[[a-z]\]|#(div/0!|value!|ref!|num!|null!|name\?)"
 )

@@ -18,7 +18,11 @@ from selfdebug.ingest.profile.outline import Outline
 from selfdebug.values.verdict import Finding
 
 _NEVER_TEXT = re.compile(r"NaN|nan|NaT|<NA>|\\N|\*{3,}|\(null\)|#[A-Z/0]+[!?]|N/a|Null")
-_ALSO_TEXT = re.compile(r"(?i)none|nil|missing|unknown|x|nan|nat|not .*|no data")
+_ALSO_TEXT = re.compile(r"(?i)none|nil|nd|missing|unknown|x|nan|nat|not .*|no data")
+_IDENTIFIER = re.compile(r"(.*_)?(id|code|ref|reference|sku|version)")
+_SENTINEL = r"^-9{3,}(?:[.,][09]*)?$"
+_GUARDED = '^="(.*)"$'
+"""How an export keeps a spreadsheet from dropping leading zeros."""
 _EXAMPLES = 5
 
 
@@ -38,11 +42,15 @@ class _Survey:
     @property
     def is_typed(self) -> bool:
         """A few typos do not make a column text. Several values like 16a and 16b do."""
-        bad, total = self.misfits, self.cells.total
+        cells, bad, total = self.cells, self.misfits, self.cells.total
         if self.choice is None or bad.total == total:
             return False
         if self.choice.convention == "date_order":
             return bad.total <= max(total / 20, min(2, total / 3))
+        if self.choice.first.type == "boolean" and (bad.counts > 2).any():  # A third answer.
+            return False
+        if _IDENTIFIER.fullmatch(snake(bad.header)) and (bad.total or cells.matching(r"\.[0-9]*[1-9]")):
+            return False  # Any text may be a code, and the codes 1.1 and 1.10 differ.
         codes = bad.only(bad.texts.str.contains(r"^(?:[0-9]+[A-Za-z]{1,2}|[A-Za-z]{1,3}-?[0-9]+)$"))
         if len(codes.texts) > 1 and codes.total > total / 200:
             return False
@@ -83,7 +91,7 @@ def _survey(raw: pl.Series, outline: Outline) -> _Survey:
     cells = present.only(~absent)
     choices = []
     if cells.total and raw.name != SHEET and raw.name not in outline.arrays:
-        numeric = 2 * cells.matching("[0-9]") > cells.total
+        numeric = 2 * cells.matching(r"[0-9]|\p{Sc}") > cells.total
         choices = (
             [as_date(cells, stored=outline.separator is None), as_number(cells, outline.separator)]
             if numeric
@@ -118,7 +126,10 @@ def _decide(survey: _Survey, settled: dict[str, str], outline: Outline) -> tuple
         return Reading("array", (Step(use="json_array"),), cells.texts), ""
     if choice is None or not survey.is_typed:
         decomposed = (cells.texts.str.normalize("NFC") != cells.texts).any()
-        return Reading("string", (Step(use="normalize"),) * decomposed, cells.texts), ""
+        steps = [Step(use="normalize")] * decomposed
+        if 2 * cells.matching(_GUARDED) > cells.total:
+            steps.append(Step.of("replace", old=_GUARDED, new="$1", regex=True))
+        return Reading("string", tuple(steps), cells.texts), ""
     if len(choice.readings) == 1:
         return choice.first, ""
     if (answer := settled.get(choice.convention, "")) in choice.readings:
@@ -185,4 +196,11 @@ def _remarks(survey: _Survey) -> Iterator[Finding]:
             "mixed",
             f"The column {quoted(bad.header)} stays text: most of it reads as {survey.choice.first.type}, "
             f"but {bad.total} of {survey.cells.total} values do not, such as {quoted(bad.texts[0])}.",
+        )
+    sentinels = survey.cells.only(survey.cells.texts.str.contains(_SENTINEL))
+    if survey.is_typed and sentinels.total > 1:
+        yield Finding(
+            "nulls",
+            f"{quoted(sentinels.texts[0])} loads as a number in the column {quoted(bad.header)}. "
+            "If it means missing, add it to `also` in the column's `nulls` step.",
         )

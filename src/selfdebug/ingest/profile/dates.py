@@ -13,8 +13,8 @@ from selfdebug.ingest.profile.cells import Cells, Choice, Reading, best_fitting
 
 _MOMENT = re.compile(
     r"(?P<weekday>(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
-    r"(?P<a>\d{1,4}|[a-z]{3,9})(?P<ab>[-/.]|\.? |年)(?P<b>\d\d?|[a-z]{3,9})"
-    r"(?P<bc>[-/.]|[.,]? |月)(?P<c>\d{1,4})(?P<end>日?)"
+    r"(?P<a>\d{1,4}|[a-z]{3,9})(?P<ab>[-/.]|\.? |年|(?<=\d)(?=[a-z]))(?P<b>\d\d?|[a-z]{3,9})"
+    r"(?P<bc>[-/.]|[.,]? |月|(?<=[a-z]))(?P<c>\d{1,4})(?P<end>日?)"
     r"(?:(?P<gap>T|,? +| at )\d\d?:\d\d(?P<seconds>:\d\d(?:\.\d+)?)?(?P<half> ?[AP]M)?"
     r"(?P<zone> ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?)?",
     re.IGNORECASE | re.ASCII,
@@ -22,7 +22,10 @@ _MOMENT = re.compile(
 _ENGLISH = {name for short, names in MONTHS.items() for name in (short.lower(), names.split("|")[0])} - {
     "mai"
 }
-_DATED = re.compile(r"(.*_)?(date|datum|fecha|dob|dt)(_.*)?|.*date")
+_DATED = re.compile(
+    r"(?!.*(_to_|candi|man)date$)((.*_)?(date|datum|fecha|dob|dt)(_.*)?|.*(date|datum|yyyymmdd))"
+)
+_STATED = {"dmy": re.compile("(dd|tt|jj)_mm_[yja]{2}"), "mdy": re.compile("mm_dd_yy")}
 _BORN = re.compile(r"birth|born|dob|geburt|naissance")
 _MOST_FORMATS = 8
 
@@ -41,7 +44,7 @@ def as_date(cells: Cells, stored: bool) -> Choice | None:
         and cells.matching(":")
     ):
         return Choice({"": _reading(cells, cells.texts, ["%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d"], ())})
-    if 2 * cells.matching(r"[0-9].*[-/. 月].*[0-9]|[0-9],? [0-9]{4}") <= cells.total:
+    if 2 * cells.matching(r"[0-9].*[-/. 月].*[0-9]|[0-9],? [0-9]{4}|[0-9]\pL{3}[0-9]{4}") <= cells.total:
         return None
     plain, tidied = _choice(cells, cells.texts, ()), None
     if (plain is None or plain.first.values.has_nulls()) and cells.matching(r"\pL{2}"):
@@ -74,7 +77,9 @@ def _choice(cells: Cells, texts: pl.Series, before: tuple[Step, ...]) -> Choice 
     }
     if not readings:
         return None
-    return Choice(_customary(best_fitting(cells, readings)), "date_order", telling=len(readings) > 1)
+    fitting = _customary(best_fitting(cells, readings))
+    stated = [order for order in fitting if order in _STATED and _STATED[order].search(snake(cells.header))]
+    return Choice({order: fitting[order] for order in stated or fitting}, "date_order", len(readings) > 1)
 
 
 def _customary(readings: dict[str, Reading]) -> dict[str, Reading]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from selfdebug.ingest.loader.headers import SHEET, UNNAMED, places_of
 from selfdebug.ingest.loader.source import InputError, Layout, quoted
 from selfdebug.ingest.loader.table import HEAD_ROWS, Grid, Table
-from selfdebug.ingest.profile.header import find_header, has_groups
+from selfdebug.ingest.profile.header import find_header, has_groups, second_header, subheaders
 from selfdebug.ingest.profile.outline import Outline
 from selfdebug.values.verdict import Finding
 
@@ -54,9 +54,11 @@ def _table(path: Path, grid: Grid, layout: Layout, header_row: int | None) -> Ta
         table = Table(grid, top, replace(layout, header_rows=2))
     else:
         table = Table(grid, top, replace(layout, header_rows=1 if named else 0))
-    return replace(
-        table, layout=replace(table.layout, ragged=_is_ragged(table), repeated=tuple(table.repeated))
+    described = subheaders(table.below) if named else ()
+    layout = replace(
+        table.layout, ragged=_is_ragged(table), repeated=tuple(table.repeated), subheaders=described
     )
+    return replace(table, layout=layout)
 
 
 def _is_ragged(table: Table) -> bool:
@@ -69,6 +71,12 @@ def _is_ragged(table: Table) -> bool:
 
 
 def _header_question(path: Path, table: Table, header_row: int | None) -> Iterator[Finding]:
+    if second := second_header(table.below, table.header):
+        message = (
+            f"Line {second.row}, {quoted(second.raw)}, seems to head a second table, whose rows are taken "
+            "for the first one's. Save each table in a file or sheet of its own."
+        )
+        yield Finding("question", message, str(path), second.row, "review")
     if header_row is None and not table.header:
         first = table.below[0]
         message = (

@@ -40,6 +40,7 @@ class _Body:
                     counts.setdefault(place, Counter())[kind] += 1
         self.kinds = {place: seen.most_common(1)[0][0] for place, seen in counts.items()}
         self.typed = [place for place, kind in self.kinds.items() if kind != "text"]
+        self.width = max(len(record.cells) for record in later)
         self.usual = sorted(len(record.filled) for record in later)[len(later) // 2]
 
     def is_wide(self, record: Record) -> bool:
@@ -65,7 +66,8 @@ def find_header(head: Sequence[Record]) -> tuple[int, bool]:
     wide = [place for place, record in enumerate(head) if body.is_wide(record)]
     wide = [place for place in wide if not _is_detail(head[place])] or wide
     if not body.typed:
-        return _first_full(head, wide, body), True
+        top = _first_full(head, wide, body)
+        return top, not _recurs(head[top], head[top + 1 :])
     data = [body.is_data(head[place]) for place in wide]
     start = next((at for at in range(len(wide)) if all(data[at : at + 3])), len(wide))
     candidates = [
@@ -79,7 +81,11 @@ def find_header(head: Sequence[Record]) -> tuple[int, bool]:
         return first, _counts_up(head[first]) or _stands_out(head, first, body)
     # Of equally good rows, the first after the last empty row: what follows it may be units or a typo.
     gaps = [place for place, record in enumerate(head[: candidates[-1]]) if not record.filled]
-    return max(candidates, key=lambda at: (body.labels(head[at]), sum(gap < at for gap in gaps), -at)), True
+    exact = [at for at in candidates if body.labels(head[at]) == len(head[at].filled) == body.width]
+    best = max(
+        exact or candidates, key=lambda at: (body.labels(head[at]), sum(gap < at for gap in gaps), -at)
+    )
+    return best, True
 
 
 def _names_figures(record: Record, body: _Body) -> bool:
@@ -108,6 +114,67 @@ def _first_full(head: Sequence[Record], wide: Sequence[int], body: _Body) -> int
         if len(filled) >= body.usual or lacks_only_index or len(head[place].cells) >= body.usual > 3:
             return place
     return wide[0]
+
+
+def _recurs(first: Record, below: Sequence[Record]) -> bool:
+    """Whether a cell of this row is a common value of its column, as no name would be."""
+    rows = [record.cells for record in below if record.filled != first.filled]
+    counts = Counter(
+        place
+        for row in rows
+        for place, (own, cell) in enumerate(zip(first.cells, row, strict=False))
+        if own and own == cell
+    )
+    return max(counts.values(), default=0) >= max(2, len(rows) / 10)
+
+
+def subheaders(below: Sequence[Record]) -> tuple[str, ...]:
+    """The first lines under the header, if they have words of their own where others have figures."""
+    if sum(bool(record.filled) for record in below) < 4:
+        return ()
+    body = _Body(below)
+    words: list[list[str]] = []
+    for record in below[: min(12, len(below) // 2)]:
+        cells = {
+            place: cell
+            for place, cell in enumerate(record.cells)
+            if cell and place in body.typed and _kind(cell)
+        }
+        named = [cell for place, cell in cells.items() if body.is_label(place, cell) and not _is_figure(cell)]
+        if len(named) < len(cells) and not record.filled[0].endswith(":"):
+            break
+        words.append(named)
+    while words and not words[-1]:
+        words.pop()
+    later = {cell for record in below[len(words) :] for cell in record.filled}
+    counts = [len(set(named) - later) for named in words]
+    # One or two stray words are typos, and their rows are to be rejected.
+    if sum(counts) < 3 and 2 not in counts:
+        return ()
+    return tuple(record.raw for record in below[: len(words)] if record.filled)
+
+
+def _is_figure(cell: str) -> bool:
+    """Also one that has a mark, such as `<5` or `3.1 p`, or that looks like a year."""
+    return _kind(cell) != "date" and bool(re.match(r"\W*\d", cell))
+
+
+def second_header(below: Sequence[Record], header: Sequence[Record]) -> Record | None:
+    """A row of other names that has a gap or a title above it, and figures under it."""
+    known = [record.filled for record in header]
+    for before, record, after in zip(below[1:], below[2:], below[3:], strict=False):
+        if len(before.filled) > 1 or len(record.filled) < 2 or record.filled in known:
+            continue
+        kinds = [{_kind(cell) for cell in row.filled} for row in (record, after)]
+        if kinds[0] == {"text"} and "number" in kinds[1] and len(after.filled) <= len(record.filled):
+            first = {
+                _kind(cell)
+                for place, cell in enumerate(below[0].cells)
+                if any(record.cells[place : place + 1])
+            }
+            if "number" in first:
+                return record
+    return None
 
 
 def _counts_up(record: Record) -> bool:

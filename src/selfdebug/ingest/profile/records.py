@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from selfdebug.ingest.loader.nested import is_grid, is_lines, items, load_document, parents_of
+from selfdebug.ingest.loader.nested import is_lines, items, load_document, parents_of, tabulated
 from selfdebug.ingest.loader.source import InputError, Layout
 from selfdebug.ingest.profile.outline import Outline
 from selfdebug.values.verdict import Finding
@@ -76,6 +76,8 @@ def outline_json(paths: Sequence[Path], layout: Layout, records: str | None) -> 
 def _places(node: Any, depth: int) -> list[_Place]:
     if depth > _DEEPEST:
         return []
+    if rows := [row for row in tabulated(node) or () if isinstance(row, dict)]:
+        return [_Place((), len(rows), frozenset(rows[0]))]
     if isinstance(node, list):
         return _array_places(node, depth)
     if not isinstance(node, dict):
@@ -87,8 +89,6 @@ def _places(node: Any, depth: int) -> list[_Place]:
 
 
 def _array_places(array: list[Any], depth: int) -> list[_Place]:
-    if is_grid(array):
-        return [_Place((), len(array) - 1, frozenset(array[0]))]
     objects = [element for element in array if isinstance(element, dict)]
     # An array of one object is often a wrapper, with the records in that object or beside it.
     inner = _places(objects[0], depth + 1) if len(objects) == 1 and not _is_record(objects[0]) else []
