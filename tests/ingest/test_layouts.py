@@ -115,6 +115,8 @@ def test_next_months_mess_gives_the_plain_rows(load, mess):
         ("firm,n,m\nShell,1,2\nTotal,3,4\nBP,5,6\n", ["firm", "n", "m"], 3),
         ("firm,n,m\nShell,1,2\nBP,5,6\nTotal Energies,3,4\n", ["firm", "n", "m"], 3),
         ("who,a,b\nAnn,1999,2000\nBob,3,4\nCid,5,6\nDee,7,8\nEve,9,9\n", ["who", "a", "b"], 5),
+        ("item,n,note\nOats,1,a\nRice,2,b\nTotal Cereal,3,\n", ["item", "n", "note"], 3),
+        ('from,to,n\na,b,1\nc,d,2\n"Note: x","e, f",3\n', ["from", "to", "n"], 3),
         ("sex,year,n\nMen,2020,1\nTotal,2020,2\nMen,2021,3\nTotal,2021,4\n", ["sex", "year", "n"], 4),
         ("land,a,b,c\nChad,1,2,3\nPeru,4,5,6\nNew Zealand,,,\n", ["land", "a", "b", "c"], 3),
         ("land,a,b,c\nChad,1,2,3\nPeru,4,5,6\nFiji,,,\n\nSource: us\n", ["land", "a", "b", "c"], 3),
@@ -133,6 +135,7 @@ def test_the_header_and_the_rows_are_found(load, text, headers, count):
 
 def test_columns_that_are_lined_up_with_spaces_are_not_passed_off_as_one(load):
     assert "spaces seem to part it" in load("year   mean\n1990   1.5\n1991   2.5\n").questions[0]
+    assert "spaces seem to part it" in load("a b c\n1 2 3\n4 5 6\n").questions[0]
 
 
 def test_lines_that_describe_the_columns_are_skipped_only_where_they_recur(load):

@@ -19,7 +19,7 @@ TOTAL = re.compile(
     r"( \(.*\)| general| général| amount| rows| records)?\W*",
     re.IGNORECASE,
 )
-_SUM = re.compile(r"\b((sub)?totals?|totaal|totale|(gesamt)?summe|(ins)?gesamt)\b", re.IGNORECASE)
+_SUM = re.compile(r"\b(sub)?totals?(\W*$|:| (for|of|all)\b| \d)", re.IGNORECASE)
 _UNIT = re.compile(
     rf"[(\[].*[)\]]|(in )?({UNITS}|{CURRENCIES})(/({UNITS}))?|:?[-=_]+:?|UTC|m?bar"
     r"|(?i:units?|number|anzahl|persons|per ?cent|thousands|millions|deg(rees?)?([ _]\w+|[CF])?"
@@ -67,7 +67,7 @@ def footer_start(tail: Sequence[Record], columns: int) -> int:
 
 def _is_heading(record: Record, columns: int) -> bool:
     filled = record.filled
-    if _NOTE.match(filled[0]) and ": " in filled[0] and (record.fault or ", " in record.raw):
+    if _NOTE.match(filled[0]) and ": " in filled[0] and (record.fault or ", ".join(filled) in record.raw):
         return True  # A note that its own commas have cut up.
     signs = [filled[0].endswith(":"), bool(_NOTE.match(filled[0]))]
     return len(filled) <= 2 and (any(signs) if len(filled) < columns else all(signs))

@@ -99,5 +99,5 @@ def _headings(columns: Sequence[pl.Series]) -> Iterator[Finding]:
     filled = [values.str.strip_chars().fill_null("") != "" for values in columns]
     alone = columns[0].filter(filled[0] & (pl.DataFrame(filled).sum_horizontal() == 1))
     if len(columns) > 2 and len(alone):
-        message = f"{len(alone)} rows hold only a first cell, such as {quoted(alone[0])}. They load as rows."
+        message = f"Lines with only a first cell, such as {quoted(alone[0])}, load as rows ({len(alone)})."
         yield Finding("headings", message)

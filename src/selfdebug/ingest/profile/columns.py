@@ -197,6 +197,14 @@ def _remarks(survey: _Survey) -> Iterator[Finding]:
             f"The column {quoted(bad.header)} stays text: most of it reads as {survey.choice.first.type}, "
             f"but {bad.total} of {survey.cells.total} values do not, such as {quoted(bad.texts[0])}.",
         )
+    shares = survey.cells.only(survey.cells.texts.str.contains(r"^-?0?[.,][0-9]*[1-9]0*$"))
+    if survey.is_typed and shares.total and survey.cells.matching("%"):
+        yield Finding(
+            "question",
+            f"Is {quoted(shares.texts[0])} in the column {quoted(bad.header)} a percentage like the others, "
+            "as is assumed, or a fraction? Write all its values in one way.",
+            grade="review",
+        )
     sentinels = survey.cells.only(survey.cells.texts.str.contains(_SENTINEL))
     if survey.is_typed and sentinels.total > 1:
         yield Finding(

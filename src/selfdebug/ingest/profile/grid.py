@@ -87,7 +87,10 @@ def _header_question(path: Path, table: Table, header_row: int | None) -> Iterat
 
 
 def _spacing_question(path: Path, table: Table) -> Iterator[Finding]:
-    spaced = sum(bool(re.search(r"\S  +\S|\d \S+ \S*\d\S* \S*\d", record.raw)) for record in table.below)
+    words = len(table.names[0].split())
+    aligned = rf"|^(\S+ ){{{words - 1}}}[-\d.]+$" if words > 2 else ""
+    pattern = re.compile(r"\S  +\S|\d \S+ \S*\d\S* \S*\d" + aligned)
+    spaced = sum(bool(pattern.search(record.raw)) for record in table.below)
     if len(table.names) == 1 and 2 * spaced > len(table.below):
         message = (
             "Each line is read as one cell, but spaces seem to part it into columns. "
