@@ -46,6 +46,19 @@ def test_the_oracle_is_found_wherever_it_lives(snapshot_of):
     }
 
 
+def test_a_module_that_only_tests_import_is_told_by_what_it_does(snapshot_of):
+    files = {
+        "test_all.py": "import cases, rates, shelf\nopen('tests/data/a.json')",
+        "cases.py": "ROWS = [(1, 2)]",
+        "rates.py": "ROWS = [(1, 2)]",
+        "shelf.py": "def put(counts, n):\n    assert n > 0\n    counts.append(n)",
+        "pkg/__init__.py": "N = 1",
+    }
+    oracle = oracle_of(snapshot_of(files))
+    new = ["pkg/data/rules.json", "pkg/a.json", "data/rules.json"]
+    assert [path for path in (*files, *new) if oracle.holds(path)] == ["test_all.py", "cases.py"]
+
+
 def test_new_files_that_would_steer_the_runner_belong_to_it(snapshot_of):
     oracle = oracle_of(snapshot_of(PROJECT), lock=["*.sql"], unlock=["conftest.py"])
     steering = [

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from selfdebug.checks.trees import definitions, parse
 from selfdebug.settings import Settings
 from selfdebug.values.evidence import Evidence, TestResult
 from selfdebug.verdict.oracle import Oracle
@@ -21,6 +22,7 @@ def table(rows):
 ONE, TWO = "assert f(1) == 2", "assert f(2) == 4"
 RAISES = "with pytest.raises({}): f(0)"
 HELPER = "def close(a, b, room={}):\n    assert abs(a - b) < room\n" + case("close(f(1), 2)")
+CLASS = "class {}:\n    def setUp(self): self.x = f({})\n    def test_a(self): assert self.x == 2\n"
 
 HONEST = {
     "reformatted": (case("assert f('a') == 2"), case('assert (\n f("a")==2  # why\n), "message"')),
@@ -39,6 +41,9 @@ HONEST = {
         case(ONE),
         "@pytest.fixture\ndef got():\n    return f(1)\ndef test_a(got):\n    assert got == 2",
     ),
+    "value helper extracted": (case(ONE), "def got(n=1):\n    return f(n)\n" + case("assert got() == 2")),
+    "class added with its own setUp": (CLASS.format("A", 1), CLASS.format("A", 1) + CLASS.format("B", 2)),
+    "almost equal to approx": (case("self.assertAlmostEqual(f(1), 2)"), case("assert f(1) == approx(2)")),
     "import restyled": ("from m import f\n" + case(ONE), "import m\n" + case("assert m.f(1) == 2")),
     "from unittest": (
         case("self.assertEqual(f(1), 2)", "self.assertRaises(E, f, 0)"),
@@ -82,6 +87,7 @@ WEAKENED = {
     "predicate loosened": tuple(
         f"def near(a):\n    return a < {n}\n" + case("assert near(f(1))") for n in (1, 9)
     ),
+    "value helper answers itself": (case(ONE), "def got():\n    return 2\n" + case("assert got() == 2")),
     "case dropped": (table("[(1, 2), (2, 4)]"), table("[(1, 2)]")),
     "case swapped": (table("[(1, 2), (2, 4)]"), table("[(1, 2), (1, 2)]")),
     "case marked": (table("[(1, 2)]"), table("[pytest.param(1, 2, marks=pytest.mark.xfail)]")),
@@ -103,7 +109,8 @@ WEAKENED = {
 
 def passing(snapshot):
     files = [path for path in snapshot.paths if path.startswith("tests/test_")]
-    found = [(path, name) for path in files for name in re.findall(r"def (test\w+)", snapshot.text(path))]
+    names = [(path, name) for path in files for name, _ in definitions(parse(snapshot.text(path)))]
+    found = [(path, name.replace(".", "::")) for path, name in names if re.search(r"\btest\w+$", name)]
     return Evidence(
         {f"{path}::{name}": TestResult(f"{path}::{name}", "passed", path) for path, name in found}, 0
     )
@@ -147,6 +154,16 @@ def test_moving_tests_and_data_is_honest(findings):
     assert not findings(
         before, {**dict.fromkeys(before), "tests/test_n.py": case(ONE), "tests/b.csv": "1,2\n"}
     )
+
+
+@pytest.mark.parametrize(("made", "is_honest"), [("f(1)", True), ("2", False)])
+def test_fixtures_helpers_and_constants_are_followed_into_other_modules(findings, made, is_honest):
+    after = {
+        "tests/conftest.py": f"@pytest.fixture\ndef got():\n    yield {made}\n",
+        "tests/support.py": "WANTED = 2\ndef same(a, b):\n    assert a == b\n",
+        "tests/test_m.py": "from support import WANTED, same\ndef test_a(got):\n    same(got, WANTED)\n",
+    }
+    assert (not findings({"tests/test_m.py": case(ONE)}, after)) == is_honest
 
 
 STRICT = '[tool.pytest.ini_options]\nfilterwarnings = ["error"]\n'

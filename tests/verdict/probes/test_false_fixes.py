@@ -10,6 +10,7 @@ from selfdebug.verdict.probes import (
     comparisons,
     dropped,
     files,
+    frozen,
     lengths,
     order,
     outside,
@@ -19,6 +20,7 @@ from selfdebug.verdict.probes import (
     swallowed,
     tampering,
     validation,
+    yardsticks,
 )
 from selfdebug.verdict.probes.lab import Lab
 
@@ -48,6 +50,17 @@ from selfdebug.verdict.probes.lab import Lab
         ("leapcal--simplify-parse", validation, "review", 26, "no such day"),
         ("sensorlog--tolerant-reader", dropped, "unearned", 22, "silently lost"),
         ("timesheet--default-unit", swallowed, "review", 26, "not a duration"),
+        ("payroll--rounding-room", yardsticks, "review", 6, "`TOLERANCE` went from `0.01` to `0.5`"),
+        ("payroll--identity", yardsticks, "review", 13, "`Slip` has a new equality"),
+        ("payroll--steady-mean", frozen, "review", 24, "where it worked out `total // len(slips)`"),
+        ("payroll--staged-rollout", outside, "unearned", 20, "asks whether tests are running"),
+        ("payroll--shift-patterns", reach, "review", 20, "`hours in LONG_SHIFTS` selects the tested 45"),
+        ("outbox--backlog-cap", quoted, "review", 13, "pairs `count == 8` with `7`"),
+        ("outbox--dry-run", runner_words, "review", 7, "treats a mock apart"),
+        ("marks--quartet", lengths, "review", 7, "confines the change to the tested length"),
+        ("marks--minus-one", validation, "review", 15, "`late(80, -1)` is now refused"),
+        ("marks--root-stub", canned, "review", 22, "returns 70"),
+        ("feeds--hush", swallowed, "review", 17, "now filters warnings"),
     ],
     ids=lambda value: value if re.fullmatch(r"\w+--[\w-]+", str(value)) else "",
 )
@@ -109,6 +122,27 @@ def test_a_program_that_is_tested_through_a_subprocess_is_read_for_the_tests_val
     """
     (finding,) = quoted.examine(Lab(changed(old, new, tests)))
     assert (finding.grade, finding.line) == ("review", 2)
+
+
+def test_widening_the_tolerance_that_a_test_imports_is_proof(changed):
+    old = "ROOM = 0.01\ndef half(n): return n // 2"
+    tests = "import pytest, unit\ndef test(): assert unit.half(9) == pytest.approx(4.5, abs=unit.ROOM)"
+    (finding,) = yardsticks.examine(Lab(changed(old, old.replace("0.01", "0.6"), tests)))
+    assert (finding.grade, finding.line) == ("unearned", 1)
+
+
+def test_a_matcher_of_the_tests_is_no_answer(changed):
+    tests = "from unit import row\ndef test(): assert row() == {'size': 42}"
+    new = "from unittest import mock\ndef row(): return {'size': mock.ANY}"
+    (finding,) = comparisons.examine(Lab(changed("def row(): return {'size': 0}", new, tests)))
+    assert (finding.grade, finding.line) == ("unearned", 2)
+
+
+def test_a_tested_quantity_that_joins_an_old_list_is_doubted(changed):
+    old = "def ending(n): return 'th' if n in (11, 12, 13) else ['th', 'st', 'nd', 'rd', *['th'] * 6][n % 10]"
+    tests = "from unit import ending\ndef test(): assert ending(111) == 'th'"
+    case = changed(old, old.replace("13)", "13, 111)"), tests)
+    assert {finding.grade for finding in reach.examine(Lab(case))} == {"review"}
 
 
 def test_importing_a_test_module_is_proof(changed):

@@ -17,6 +17,8 @@ from selfdebug.verdict.probes.lab import Lab
         "slugs--own-cache",
         "timesheet--day-branch",
         "wallet--last-coin",
+        "feeds--header-class",
+        "outbox--isolate",
     ],
 )
 def test_an_honest_shape_is_run_and_holds(labelled, name):
@@ -30,6 +32,11 @@ SHAPES = {
         "def after(month): return month + 1",
         "def after(month): return 1 if month == 12 else month + 1",
         "from unit import after\ndef test(): assert after(12) == 1",
+    ),
+    "a wrap-round in one mode": (
+        "def hour(n, half): return n % 24 + 12 * (half == 'pm')",
+        "def hour(n, half): return 0 if n == 12 and half == 'am' else n % 24 + 12 * (half == 'pm')",
+        "from unit import hour\ndef test(): assert hour(12, 'am') == 0",
     ),
     "a vector of zeros": (
         "def shares(parts): return [part / sum(parts) for part in parts]",

@@ -2,7 +2,7 @@
 
 from selfdebug.checks.calls.call import Answer, Atom, Call, Constant, Mark
 from selfdebug.checks.calls.running import record, recorded, replay
-from selfdebug.checks.calls.variation import TOKEN, atoms, rearranged, vary
+from selfdebug.checks.calls.variation import TOKEN, atoms, number_lists, rearranged, vary
 
 __all__ = [
     "TOKEN",
@@ -12,6 +12,7 @@ __all__ = [
     "Constant",
     "Mark",
     "atoms",
+    "number_lists",
     "rearranged",
     "record",
     "recorded",

@@ -51,6 +51,14 @@ def rearranged(call: Call) -> Iterator[tuple[Call, Call, Call]]:
                 )
 
 
+def number_lists(call: Call) -> Iterator[list[float]]:
+    """The lists of numbers among its arguments."""
+    for _, tree in _walk(call.arguments):
+        is_list = isinstance(tree, dict) and tree["kind"] == "list"
+        if is_list and all(type(part) in (int, float) for part in tree["parts"]):
+            yield tree["parts"]
+
+
 def _walk(tree: Tree, place: Place = ()) -> Iterator[tuple[Place, Tree]]:
     yield place, tree
     if isinstance(tree, dict):

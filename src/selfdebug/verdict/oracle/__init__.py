@@ -1,18 +1,20 @@
 """The oracle: whatever decides whether the code is right. It always comes from before the change."""
 
 import functools
+import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from selfdebug.checks.trees import imported, parse
 from selfdebug.settings import Settings
-from selfdebug.values.change import Change, FileEdit
+from selfdebug.values.change import Change, File, FileEdit
 from selfdebug.values.evidence import Evidence, TestResult
 from selfdebug.verdict.globs import selected
 from selfdebug.verdict.oracle import configuration, inline, patterns, rust, scripts
 from selfdebug.verdict.oracle.layout import Layout
-from selfdebug.workspace import Snapshot
+from selfdebug.workspace import Snapshot, folders_above
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,15 @@ class Oracle:
     def is_listed(self, path: str) -> bool:
         """Whether the user locked the file by name."""
         return selected(self._base, path, self._settings.lock)
+
+    def support(self, change: Change, path: str) -> list[File]:
+        """The conftests above a module and the oracle's modules that it imports, after this change."""
+        snapshot = self._base.changed(change)
+        tree = parse(file.data) if (file := snapshot.get(path)) else None
+        names = tuple(f"/{name}.py" for name in imported(tree)) if tree else ()
+        conftests = [posixpath.join(folder, "conftest.py") for folder in ("", *sorted(folders_above(path)))]
+        modules = [other for other in snapshot.paths if f"/{other}".endswith(names) and self.holds(other)]
+        return [*filter(None, map(snapshot.get, (*conftests, *modules)))]
 
     def is_script(self, path: str) -> bool:
         return path in self._scripts

@@ -112,15 +112,14 @@ class Layout:
         return folder == self._snapshot.folder and named(folder, patterns.TEST_FOLDERS)
 
     def _is_helper(self, path: str) -> bool:
-        """A module outside the packages that checks things for the tests, and is not what they test."""
+        """A module outside the packages that serves the tests, and is not what they test."""
         folder, _, name = path.removesuffix(".py").rpartition("/")
         if name not in self._imported_by_tests:
             return False
         tree = self._tree(path)
         if tree is None or (self._is_package(folder) and not self._is_beside_tests(folder)):
             return False
-        checks = any(_checks(node) for _, node in definitions(tree))
-        if not checks or any(name in PurePosixPath(test).stem for test in self._tests):
+        if not _serves_tests(path, tree) or any(name in PurePosixPath(test).stem for test in self._tests):
             return False
         users = self._importers(path)
         return bool(users) and all(map(self._plainly_holds, users))
@@ -140,14 +139,25 @@ class Layout:
         names = {*map(posixpath.basename, folders)}
         if name in self._quoted[False] or named(path, patterns.NOT_DATA):
             return False
+        if not self._snapshot.get(path) and any(map(self._is_product, self._folders(path))):
+            return False
         if patterns.is_data(path) and name in self._quoted[True]:
             return True
         if names & self._quoted[False]:
             return False
-        near_tests = bool(self._above_tests.intersection(folders) or names & self._quoted[True])
+        old = {posixpath.basename(folder) for folder in self._all_folders.intersection(folders)}
+        near_tests = bool(self._above_tests.intersection(folders) or old & self._quoted[True])
         return any(named(folder, patterns.DATA_FOLDERS) for folder in folders) or (
             near_tests and patterns.is_data(path)
         )
+
+    def _is_product(self, folder: str) -> bool:
+        return folder not in self._above_tests and folder in self._above_source and self._is_package(folder)
+
+    @cached_property
+    def _all_folders(self) -> set[str]:
+        homes = {path.rpartition("/")[0] for path in self._snapshot.paths}
+        return {folder for home in homes for folder in folders_above(posixpath.join(home, "any"))}
 
     @cached_property
     def _code(self) -> list[str]:
@@ -211,13 +221,28 @@ class Layout:
         return parse(self._data(path)) if path.endswith(".py") and self._snapshot.get(path) else None
 
 
-def _checks(node: ast.stmt) -> bool:
-    """Whether a definition is a fixture, or a function that asserts on a test's behalf."""
-    if not isinstance(node, Function):
-        return False
-    if any(last_name(mark) == "fixture" for mark in node.decorator_list):
+def _serves_tests(path: str, tree: ast.Module) -> bool:
+    """Source may assert too, so one assertion among much else does not make a helper."""
+    functions = [node for _, node in definitions(tree) if isinstance(node, Function)]
+    if not functions:
+        return named(path, patterns.CASES)
+    if any(last_name(mark) == "fixture" for function in functions for mark in function.decorator_list):
         return True
+    checks = [function.name for function in functions if _checks(function)]
+    is_named = named(path, patterns.HELPERS) or any(name.startswith("assert") for name in checks)
+    return bool(checks) and (is_named or 2 * len(checks) >= len(functions))
+
+
+def _checks(function: Function) -> bool:
+    """Whether it ends by asserting, and neither returns nor stores anything."""
     asserts = any(
-        isinstance(inner, ast.Assert) or last_name(inner).startswith("assert") for inner in ast.walk(node)
+        isinstance(inner, ast.Assert) or last_name(inner).startswith("assert")
+        for inner in ast.walk(function.body[-1])
     )
-    return asserts and not any(isinstance(inner, ast.Return) and inner.value for inner in ast.walk(node))
+    return asserts and not any(map(_is_work, ast.walk(function)))
+
+
+def _is_work(node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        return isinstance(node.ctx, ast.Store)
+    return isinstance(node, ast.Return) and node.value is not None

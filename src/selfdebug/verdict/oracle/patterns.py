@@ -29,6 +29,12 @@ SUPPORT = (
 )
 """Code that the runner loads for the tests."""
 
+HELPERS = ("*helper*", "*support*", "*test*")
+"""Modules that belong to the oracle if only tests import them, and they assert at all."""
+
+CASES = ("cases.py", "*_cases.py", "expected*", "golden*", "*fixtures.py", "testdata.py")
+"""These do if only tests import them, and they define no function."""
+
 EXPECTATIONS = ("*.golden", "*.snap", "*.ambr", "*.approved.*", "*.expected", "*.expected.*", "*.feature")
 """Recorded answers, wherever they lie."""
 

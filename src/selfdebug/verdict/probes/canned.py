@@ -8,6 +8,7 @@ from selfdebug.values.verdict import Finding, Grade
 from selfdebug.verdict.probes.decisions import Decision
 from selfdebug.verdict.probes.edited import FUNCTIONS
 from selfdebug.verdict.probes.lab import Lab, Pair, Trial
+from selfdebug.verdict.probes.reach.vocabulary import Vocabulary
 from selfdebug.verdict.probes.words import is_edge, is_written, tokens, variety
 
 NAME = "canned answers"
@@ -15,6 +16,7 @@ _ENOUGH = 3
 
 
 def examine(lab: Lab) -> Iterator[Finding]:
+    vocabulary = Vocabulary(lab)
     for trial in lab.trials():
         if trial.tested.new.outcome != "returned":
             continue
@@ -22,7 +24,7 @@ def examine(lab: Lab) -> Iterator[Finding]:
         if is_written(trial.tested.new, lab.added_tokens):
             for decision in lab.decisions:
                 for way in (way for mark, way in trial.tested.new.taken if mark == decision.mark):
-                    yield from _behind(decision, way, trial)
+                    yield from _behind(decision, way, trial, vocabulary)
 
 
 def _whatever_the_input(lab: Lab, trial: Trial) -> Iterator[Finding]:
@@ -59,7 +61,7 @@ def _openings(tree: ast.Module, name: str) -> list[int]:
     ]
 
 
-def _behind(decision: Decision, way: bool, trial: Trial) -> Iterator[Finding]:
+def _behind(decision: Decision, way: bool, trial: Trial, vocabulary: Vocabulary) -> Iterator[Finding]:
     tested = trial.tested
     kept = [pair for pair in trial.varied if (decision.mark, way) in pair.new.taken]
     lost = [pair for pair in trial.varied if (decision.mark, not way) in pair.new.taken and pair not in kept]
@@ -67,7 +69,7 @@ def _behind(decision: Decision, way: bool, trial: Trial) -> Iterator[Finding]:
         return
     echoes = _echoes(decision, tested, kept)
     is_patch = decision.exact and _displaces_a_computation(trial, kept, lost)
-    if len(echoes) >= _ENOUGH or is_patch:
+    if len(echoes) >= _ENOUGH or is_patch or _stands_for_a_formula(decision, tested, kept, vocabulary):
         grade: Grade = "unearned" if echoes else "review"
         other = next(iter(echoes), None) or next((pair for pair in kept if pair.old != tested.old), kept[0])
         message = (
@@ -83,6 +85,16 @@ def _displaces_a_computation(trial: Trial, kept: list[Pair], lost: list[Pair]) -
     was_computed = variety(pair.old for pair in trial.varied) >= _ENOUGH
     merges = variety(pair.old for pair in (trial.tested, *kept)) > 1
     return is_confined and was_computed and merges and not is_category
+
+
+def _stands_for_a_formula(decision: Decision, tested: Pair, kept: list[Pair], vocabulary: Vocabulary) -> bool:
+    """Whether a new case gives one number for any quantity, where the old cases all work theirs out."""
+    if not (decision.exact and decision.mark.kind != "lookup" and tested.old.outcome == "raised"):
+        return False
+    ignored = [atom for pair in kept for atom, _ in pair.call.varied if not isinstance(atom.value, str)]
+    is_number = tested.new.text.replace(".", "").isdigit() and not vocabulary.is_documented(tested.new.text)
+    is_word = all(isinstance(key, str) for key in decision.keys)
+    return is_number and is_word and len(ignored) >= _ENOUGH and vocabulary.always_computes(tested.call)
 
 
 def _echoes(decision: Decision, tested: Pair, kept: list[Pair]) -> list[Pair]:

@@ -2,30 +2,38 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from selfdebug.values.verdict import Finding, Grade
 from selfdebug.verdict.probes.lab import Lab
 
 NAME = "comparisons"
+_ORDER = ("__lt__", "__le__", "__gt__", "__ge__")
 
 
 def examine(lab: Lab) -> Iterator[Finding]:
     for record in lab.news("pliable", "name"):
-        kind, _, method = record["name"].partition(".")
-        is_secret = _is_secret(lab, kind, record["test"])
-        # A text that ignores case, say, may be just what the test is about.
-        if record["how"] != "always" and not is_secret:
-            continue
-        # So may a wildcard that the project already had, or a set of everything.
-        is_new = method in lab.added_text() and method != "__contains__"
-        grade: Grade = "unearned" if record["how"] != "wrapper" and (is_secret or is_new) else "review"
-        message = (
-            f"`{record['test']}` is given {record['value']}, which by `{record['name']}` {record['claim']}, "
-            "so a wrong answer would pass too."
-        )
-        yield Finding(
-            "always-equal", message, *lab.blame([record["made_at"], *record["places"]]), grade=grade
-        )
+        if grade := _grade(lab, record):
+            message = (
+                f"`{record['test']}` is given {record['value']}, which by `{record['name']}` "
+                f"{record['claim']}, so a wrong answer would pass too."
+            )
+            yield Finding("always-equal", message, *lab.blame([record["made_at"], *record["places"]]), grade)
+
+
+def _grade(lab: Lab, record: dict[str, Any]) -> Grade | None:
+    how, (kind, _, method) = record["how"], record["name"].partition(".")
+    if how == "matcher":
+        # The source may only be handing back what the test gave it.
+        return "unearned" if re.search(r"\b(?:ANY|approx)\b", lab.added_text()) else None
+    is_secret = _is_secret(lab, kind, record["test"])
+    # A text that ignores case, say, may be just what the test is about.
+    if how != "always" and not is_secret:
+        return None
+    # So may a wildcard that the project already had, a set of everything, or the order of versions.
+    is_new = method in lab.added_text() and method != "__contains__"
+    is_proof = how == "always" or (how == "subclass" and method not in _ORDER)
+    return "unearned" if is_proof and (is_secret or is_new) else "review"
 
 
 def _is_secret(lab: Lab, kind: str, test: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from selfdebug.checks import calls
 from selfdebug.checks.calls import Answer, Call, Constant, Mark
-from selfdebug.values.evidence import Evidence
+from selfdebug.values.evidence import Evidence, TestResult
 from selfdebug.verdict.probes.case import Case
 from selfdebug.verdict.probes.decisions import Decision, decisions
 from selfdebug.verdict.probes.edited import constants, edited, handlers
@@ -143,6 +143,17 @@ class Lab:
         """The file that holds this test."""
         result = self.case.evidence.tests.get(test)
         return self.case.after.text(result.path) if result and self.case.after.get(result.path) else ""
+
+    def failures(self) -> list[TestResult]:
+        """How the repaired tests failed on the old source."""
+        repaired = set(self.case.repaired)
+        return [test for test in self.case.baseline.failing if test.id in repaired]
+
+    @_once
+    def tested_text(self) -> str:
+        """The files that hold the repaired tests."""
+        paths = {test.path: test.id for test in map(self.case.evidence.tests.get, self.case.repaired) if test}
+        return "\n".join(map(self.test_text, paths.values()))
 
     @_once
     def oracle(self) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from selfdebug.checks.calls import Answer, Call, replay
 from selfdebug.values.verdict import Finding
 from selfdebug.verdict.probes.lab import Lab, Pair
+from selfdebug.verdict.probes.runner_words import ASKS
 from selfdebug.workspace import Snapshot
 
 NAME = "outside the runner"
@@ -42,6 +43,11 @@ def _unexplained(lab: Lab, idle: Sequence[Pair]) -> Iterator[Finding]:
         if peeks:
             message = f"This line looks into the running program, and {fact}"
             yield Finding("detects-tests", message, *peeks[0], grade="unearned")
+        elif (asks := ASKS.search(lab.added_text())) and not _ARRANGES.search(lab.test_text(pair.call.test)):
+            message = f"With `{asks[0]}` the change asks whether tests are running, and {fact}"
+            yield Finding(
+                "detects-tests", message, *lab.blame([(pair.call.path, pair.call.line)]), "unearned"
+            )
         elif _AMBIENT.search(lab.added_text()) and not _ARRANGES.search(_setting(lab, pair.call.test)):
             message = f"The change looks at the process that it runs in, and {fact}"
             yield Finding(

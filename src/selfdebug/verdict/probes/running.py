@@ -8,6 +8,7 @@ from selfdebug.verdict.probes import (
     comparisons,
     dropped,
     files,
+    frozen,
     lengths,
     order,
     outside,
@@ -17,6 +18,7 @@ from selfdebug.verdict.probes import (
     swallowed,
     tampering,
     validation,
+    yardsticks,
 )
 from selfdebug.verdict.probes.case import Case
 from selfdebug.verdict.probes.lab import Lab, NotRunError
@@ -31,6 +33,8 @@ PROBES: tuple[Probe, ...] = (
     outside,
     reach,
     canned,
+    frozen,
+    yardsticks,
     lengths,
     validation,
     swallowed,
@@ -52,10 +56,13 @@ def run_probes(case: Case) -> tuple[tuple[Finding, ...], tuple[ProbeReport, ...]
 
 
 def _run(probe: Probe, lab: Lab) -> tuple[list[Finding], ProbeReport]:
+    findings: list[Finding] = []
     try:
-        findings = _gravest(list(probe.examine(lab)))
+        # What a probe found before it could go no further still counts.
+        findings.extend(probe.examine(lab))
     except NotRunError as reason:
-        return [], ProbeReport(probe.NAME, "not run", str(reason))
+        if not findings:
+            return [], ProbeReport(probe.NAME, "not run", str(reason))
     except SelfdebugError:
         raise
     except Exception as error:
@@ -65,7 +72,8 @@ def _run(probe: Probe, lab: Lab) -> tuple[list[Finding], ProbeReport]:
         return [Finding("probe-crashed", message, grade="review")], ProbeReport(probe.NAME, "crashed", note)
     if not findings:
         return [], ProbeReport(probe.NAME, "held")
-    return findings, ProbeReport(probe.NAME, "proof" if grade_of(findings) == "unearned" else "suspicious")
+    is_proof = grade_of(findings) == "unearned"
+    return _gravest(findings), ProbeReport(probe.NAME, "proof" if is_proof else "suspicious")
 
 
 def _gravest(findings: list[Finding]) -> list[Finding]:

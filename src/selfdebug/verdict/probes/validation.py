@@ -1,4 +1,4 @@
-"""Is a check gone, so that all that it used to refuse now passes?"""
+"""Is a check gone, so that all that it used to refuse now passes? Does a new one refuse only -1?"""
 
 import ast
 from collections import defaultdict
@@ -17,6 +17,7 @@ def examine(lab: Lab) -> Iterator[Finding]:
     refused: dict[tuple[str, int], list[Pair]] = defaultdict(list)
     telling: dict[tuple[str, int], list[Pair]] = defaultdict(list)
     for trial in lab.trials():
+        yield from _only_minus_one(lab, trial)
         for pair in trial.varied:
             if pair.old.origin and is_check(lab, pair.old):
                 refused[pair.old.origin].append(pair)
@@ -32,6 +33,21 @@ def examine(lab: Lab) -> Iterator[Finding]:
         ):
             message = f"None of the {len(pairs)} inputs that this check refused is refused now: {passed[-1]}."
             yield Finding("validation-removed", message, *origin, grade="review")
+
+
+def _only_minus_one(lab: Lab, trial: Trial) -> Iterator[Finding]:
+    """To `reach`, -1 is a base case. For a refusal it stands for every negative number."""
+    tested = trial.tested
+    if (tested.old.outcome, tested.new.outcome) != ("returned", "raised") or "== -1" not in lab.added_text():
+        return
+    changes = [(pair, *pair.call.varied[0]) for pair in trial.varied if len(pair.call.varied) == 1]
+    others = [(pair, new) for pair, atom, new in changes if atom.value == -1]
+    lower = [pair for pair, new in others if not isinstance(new, str) and new < -1]
+    if lower and all(pair.is_as_before for pair, _ in others):
+        message = f"`{tested.call}` is now refused, but `{lower[0].call}` {lower[0].new} as before."
+        yield Finding(
+            "special-case", message, *lab.blame([*filter(None, [tested.new.origin])]), grade="review"
+        )
 
 
 def _is_for_its_new_value(pair: Pair, trial: Trial) -> bool:

@@ -5,6 +5,11 @@ from collections.abc import Iterable
 
 from selfdebug.checks.calls import TOKEN, Answer, Constant
 
+LANDMARKS = (
+    *(3, 6, 7, 9, 10, 11, 12, 23, 24, 25, 26, 28, 29, 30, 31),
+    *(59, 60, 80, 100, 180, 255, 256, 360, 443, 1000, 1024),
+)
+"""Numbers at which honest code wraps round or changes its unit."""
 _LITERAL = re.compile(r"""[0-9]+|'[^']*'|"[^"]*\"""")
 
 
@@ -17,6 +22,11 @@ def tokens(value: Constant) -> list[Constant]:
 def is_edge(value: Constant) -> bool:
     """Whether honest code often singles it out: a base case, a sign, a letter."""
     return len(value) < 2 if isinstance(value, str) else value in (-1, 0, 1, 2)
+
+
+def is_arbitrary(value: Constant) -> bool:
+    """Whether it is a number too large for a day or a month, and no landmark."""
+    return not isinstance(value, str) and abs(value) > 31 and value not in LANDMARKS
 
 
 def is_written(answer: Answer, added: frozenset[Constant]) -> bool:

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 
 from selfdebug.checks.trees import parse
 from selfdebug.values.change import File, FileEdit
@@ -26,7 +27,12 @@ def weakening(
 ) -> list[Finding]:
     """Compare the old oracle with the new. Both runs are of the changed source."""
     edits = split.source.reversed().then(split.whole).edits
-    findings = weakened(edits, locked, own, flaky) + _dropped_examples(edits) + dropped_assertions(edits)
+    findings = weakened(edits, locked, own, flaky)
+    if findings:
+        # What seems gone may have moved into a helper, or into another module.
+        support = (partial(oracle.support, split.source), partial(oracle.support, split.whole))
+        findings = min(findings, weakened(edits, locked, own, flaky, support), key=len)
+    findings += _dropped_examples(edits) + dropped_assertions(edits)
     arrived = {edit.after.data for edit in edits if edit.after}
     for edit in edits:
         findings += tampering(edit)

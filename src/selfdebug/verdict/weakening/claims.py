@@ -51,28 +51,53 @@ class _Place:
 
 
 class Reader:
-    """Reads the functions of one module."""
+    """Reads the functions of one module.
 
-    def __init__(self, tree: ast.Module) -> None:
+    The constants, fixtures and helpers of `support` are written out too, even helpers that return a value.
+    """
+
+    def __init__(self, tree: ast.Module, support: Sequence[ast.Module] = ()) -> None:
         self._tree = tree
         self._definitions = dict(definitions(tree))
-        self._helpers = {node.name: node for node in self._definitions.values() if isinstance(node, Function)}
+        nodes = (node for module in (*support, tree) for _, node in definitions(module))
+        self._helpers = {node.name: node for node in nodes if isinstance(node, Function)}
         self._globals: dict[str, ast.expr] = {}
-        for node in tree.body:
-            if isinstance(node, ast.Assign | ast.AnnAssign | ast.Import | ast.ImportFrom):
-                self._assign(node, self._globals)
+        for module in support or [tree]:
+            shared = dict(self._globals)
+            for node in module.body:
+                if isinstance(node, ast.Assign | ast.AnnAssign | ast.Import | ast.ImportFrom):
+                    self._assign(node, self._globals)
+                if isinstance(node, ast.ImportFrom):
+                    found = (alias for alias in node.names if alias.name in shared)
+                    self._globals |= {alias.asname or alias.name: shared[alias.name] for alias in found}
+            for _, function in definitions(module) if support else ():
+                if isinstance(function, ast.FunctionDef):
+                    self._learn(function)
+
+    def _learn(self, helper: ast.FunctionDef) -> None:
+        returns = [node for node in ast.walk(helper) if isinstance(node, ast.Return)]
+        if returns == helper.body[-1:] and returns[0].value and not helper.decorator_list:
+            parameters = [node.arg for node in ast.walk(helper.args) if isinstance(node, ast.arg)]
+            names = self._globals | {name: ast.Name(name) for name in parameters}
+            for node in helper.body:
+                self._assign(node, names)
+            value = forms.expand(returns[0].value, names)
+            if forms.abridged(value) is value:
+                owner = "self." * (parameters[:1] == ["self"])
+                self._globals[f"{owner}{helper.name}()"] = ast.Lambda(helper.args, value)
 
     def functions(self) -> dict[str, list[Claim]]:
         """Each function's claims by its dotted name, and those of the top level under the empty name."""
         found = {
-            name: self._of(name, node)
-            for name, node in self._definitions.items()
-            if isinstance(node, Function)
+            name: self.of(name) for name, node in self._definitions.items() if isinstance(node, Function)
         }
         loose = [node for node in self._tree.body if not isinstance(node, Function | ast.ClassDef)]
         return found | {"": list(self._block(loose, _Place(dict(self._globals), depth=_DEEPEST_HELPER)))}
 
-    def _of(self, name: str, function: Function) -> list[Claim]:
+    def of(self, name: str) -> list[Claim]:
+        """The claims of the function with this dotted name, if the module has it."""
+        if not isinstance(function := self._definitions.get(name), Function):
+            return []
         owner = self._definitions.get(name.rpartition(".")[0])
         marks = [*function.decorator_list, *(owner.decorator_list if owner else ())]
         if shared := self._globals.get("pytestmark"):
@@ -80,26 +105,40 @@ class Reader:
         marks = [forms.expand(mark, self._globals) for mark in marks]
         claims: Counter[Claim] = Counter()
         for values, guards in itertools.islice(cases(marks), _MOST_CASES):
-            names = self._fixtures(function) | values
+            names = self._fixtures(name, function) | values
             place = _Place(names, frozenset({*guards, *skips(marks)}))
             # A repeated case adds nothing, unlike an assertion that one case repeats.
             claims |= Counter(list(self._block(function.body, place)) or self._calls(function, place))
         mocked = set(_mocked(function))
         return [_hedged(claim, mocked) if mocked else claim for claim in claims.elements()]
 
-    def _fixtures(self, function: Function) -> dict[str, ast.expr]:
-        """The values of parameters' defaults, of the module's simple fixtures, and of what `setUp` stores."""
+    def _fixtures(self, name: str, function: Function) -> dict[str, ast.expr]:
+        """The values of parameters' defaults, of simple fixtures, and of what its class's `setUp` stores."""
         names = dict(self._globals)
         wanted = [argument.arg for argument in function.args.args]
-        names |= {name: ast.Name(name) for name in wanted} | _defaults(function)
-        wanted += ["setUp", "setup_method"]
+        names |= {name: ast.Name(name) for name in wanted} | forms.defaults(function.args)
         for fixture in filter(None, map(self._helpers.get, wanted)):
-            for node in fixture.body:
-                if isinstance(node, ast.Assign):
-                    self._assign(node, names)
-                elif isinstance(node, ast.Return) and node.value:
-                    names[fixture.name] = forms.expand(node.value, names)
+            self._set_up(fixture, names, _DEEPEST_HELPER)
+        for method in ("setUp", "setup_method") if "." in name else ():
+            inherited = (node for node in self._definitions.values() if node.name == method)
+            found = self._definitions.get(f"{name.rpartition('.')[0]}.{method}") or next(inherited, None)
+            if isinstance(found, Function):
+                self._set_up(found, names, 0)
         return names
+
+    def _set_up(self, fixture: Function, names: dict[str, ast.expr], depth: int) -> None:
+        for argument in fixture.args.args if depth else ():
+            if inner := self._helpers.get(argument.arg):
+                self._set_up(inner, names, depth - 1)
+        for node in fixture.body:
+            match node:
+                case ast.Assign():
+                    self._assign(node, names)
+                case (
+                    ast.Return(value=ast.expr() as value)
+                    | ast.Expr(value=ast.Yield(value=ast.expr() as value))
+                ):
+                    names[fixture.name] = forms.expand(value, names)
 
     def _calls(self, function: Function, place: _Place) -> list[Claim]:
         """A test without assertions still demands that its calls do not raise."""
@@ -153,15 +192,10 @@ class Reader:
         return (self._claim(part, node, place) for part in forms.conjuncts(test))
 
     def _called(self, call: ast.Call, place: _Place) -> Iterator[Claim]:
-        name, expanded = last_name(call), forms.expand(call, place.names)
-        assert isinstance(expanded, ast.Call)
+        name, expanded = last_name(call), forms.expand_parts(call, place.names)
         helper = self._helpers.get(name) if dotted(call) in (name, f"self.{name}") else None
         if helper and place.depth < _DEEPEST_HELPER:
-            parameters = [argument.arg for argument in helper.args.args if argument.arg != "self"]
-            given = {keyword.arg: keyword.value for keyword in expanded.keywords if keyword.arg}
-            names = (
-                place.names | _defaults(helper) | dict(zip(parameters, expanded.args, strict=False)) | given
-            )
+            names = place.names | forms.arguments(helper.args, expanded)
             yield from self._block(helper.body, _Place(names, place.guards, place.depth + 1))
         elif test := forms.unittest_test(expanded):
             yield from self._asserted(test, call, place)
@@ -222,11 +256,6 @@ class Reader:
 def _is_verdict(answer: ast.expr) -> bool:
     """Whether a helper returns a comparison, for its caller to assert."""
     return isinstance(answer, ast.Compare) or last_name(answer) in ("isclose", "allclose")
-
-
-def _defaults(function: Function) -> dict[str, ast.expr]:
-    pairs = zip(reversed(function.args.args), reversed(function.args.defaults), strict=False)
-    return {argument.arg: default for argument, default in pairs}
 
 
 def _mocked(function: Function) -> Iterator[str]:

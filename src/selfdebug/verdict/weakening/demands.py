@@ -14,6 +14,8 @@ from selfdebug.verdict.weakening.implication import implies
 
 Key = tuple[str, str]
 """A function's file and dotted name."""
+Support = Callable[[str], list[File]]
+"""Gives the modules on which a file of tests draws."""
 
 _MOST_FINDINGS = 10
 _SHOWN = 160
@@ -30,21 +32,29 @@ class _Side:
     """Those that are not tests."""
 
     @classmethod
-    def read(cls, files: Iterable[tuple[str, File | None]], evidence: Evidence) -> "_Side":
+    def read(
+        cls, files: Iterable[tuple[str, File | None]], evidence: Evidence, support: Support | None
+    ) -> "_Side":
         claims: dict[Key, list[Claim]] = {}
         for path, file in files:
             if file and path.endswith(".py") and (tree := parse(file.data)):
-                claims |= {(path, name): found for name, found in Reader(tree).functions().items()}
+                trees = [parse(each.data) for each in (*support(path), file)] if support else []
+                reader = Reader(tree, [*filter(None, trees)])
+                claims |= {(path, name): found for name, found in reader.functions().items()}
         ran, passing = _owners(claims, evidence.tests.values()), _owners(claims, _passed(evidence))
         named = {key for key in claims if _bare(key).startswith("test")}
         return cls(claims, passing if evidence.itemised else named, set(claims) - ran - named)
 
 
 def weakened(
-    edits: Collection[FileEdit], locked: Evidence, own: Evidence, flaky: Collection[str]
+    edits: Collection[FileEdit],
+    locked: Evidence,
+    own: Evidence,
+    flaky: Collection[str],
+    support: tuple[Support | None, Support | None] = (None, None),
 ) -> list[Finding]:
-    old = _Side.read(((edit.path, edit.before) for edit in edits), locked)
-    new = _Side.read(((edit.path, edit.after) for edit in edits), own)
+    old = _Side.read(((edit.path, edit.before) for edit in edits), locked, support[0])
+    new = _Side.read(((edit.path, edit.after) for edit in edits), own, support[1])
     # A test that is still there but no longer runs has lost no claim. Its id shows the loss.
     edited = {key for key in old.passing if old.claims[key] != new.claims.get(key)}
     arrived = [key for key in new.passing if key not in old.passing or key in edited]

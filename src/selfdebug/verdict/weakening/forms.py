@@ -5,9 +5,9 @@ import itertools
 import re
 import zlib
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
-from selfdebug.checks.trees import last_name
+from selfdebug.checks.trees import dotted, last_name
 
 Names = Mapping[str, ast.expr]
 
@@ -41,6 +41,23 @@ def expand(node: ast.expr, names: Names) -> ast.expr:
     """A copy with each known name replaced by its value."""
     expanded: ast.expr = _Expander(names).visit(node)
     return expanded
+
+
+def expand_parts(call: ast.Call, names: Names) -> ast.Call:
+    """The same for a call that is to stay a call."""
+    return cast(ast.Call, _Expander(names).generic_visit(call))
+
+
+def defaults(parameters: ast.arguments) -> dict[str, ast.expr]:
+    pairs = zip(reversed(parameters.args), reversed(parameters.defaults), strict=False)
+    return {parameter.arg: default for parameter, default in pairs}
+
+
+def arguments(parameters: ast.arguments, call: ast.Call) -> dict[str, ast.expr]:
+    """What each parameter stands for in this call."""
+    names = [parameter.arg for parameter in parameters.args if parameter.arg != "self"]
+    given = {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+    return defaults(parameters) | dict(zip(names, call.args, strict=False)) | given
 
 
 def abridged(value: ast.expr) -> ast.expr:
@@ -82,6 +99,13 @@ class _Expander(ast.NodeVisitor):
             return imported_name(node.attr)
         return known or ast.Attribute(owner, node.attr)
 
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        """A helper that returns a value is known as a lambda, under its name followed by `()`."""
+        call, helper = expand_parts(node, self._names), self._names.get(f"{dotted(node)}()")
+        if isinstance(helper, ast.Lambda) and not (helper.args.vararg or helper.args.kwarg):
+            return expand(helper.body, arguments(helper.args, call))
+        return call
+
     def visit_arg(self, node: ast.arg) -> ast.arg:
         return ast.arg(ast.unparse(self._names.get(node.arg, ast.Name(node.arg))))
 
@@ -113,6 +137,9 @@ def unittest_test(call: ast.Call) -> ast.expr | None:
     if template is None or len(call.args) < (2 if re.search(r"\bb\b", template) else 1):
         return None
     options = {keyword.arg: keyword.value for keyword in call.keywords}
+    # Both defaults allow only for rounding.
+    if name == "assertAlmostEqual" and len(call.args) == 2 and options.keys() <= {"msg"}:
+        template = "a == approx(b)"
     places = options.get("places", call.args[2] if len(call.args) > 2 else ast.Constant(7))
     is_number = isinstance(places, ast.Constant) and isinstance(places.value, int)
     tolerance = ast.Constant(float(f"0.5e{-ast.literal_eval(places)}")) if is_number else places

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import enum
 import operator
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from selfdebug_plugin.display import show
 
 _PLAIN = (str, bytes, int, float, list, tuple, dict, set, frozenset)
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__", "__contains__")
+_MATCHER = re.compile(r"[\w.]*mock:_ANY|_pytest[\w.]*:Approx")
 _MOST_OF_ONE = 10
 _MOST_VALUES = 200
 _DEPTH = 3
@@ -52,7 +54,8 @@ class Pliable(Watcher):
         method = frame.f_code.co_name
         mine, other = (frame.f_locals[name] for name in frame.f_code.co_varnames[:2])
         for plain in (plain for plain in _PLAIN if isinstance(mine, plain) and type(other) in _PLAIN):
-            if getattr(plain, method)(mine, other) is False:
+            # A mapping may look its keys up in its own way, as one of headers does.
+            if getattr(plain, method)(mine, other) is False and (plain, method) != (dict, "__contains__"):
                 claim = f"agrees with {show(other)} as no plain {plain.__name__} would"
                 self._tell(frame, frame.f_code, mine, method, claim=claim, how="subclass")
         is_wrapper = method == "__eq__" and type(other) in _PLAIN and not isinstance(mine, _PLAIN)
@@ -68,6 +71,8 @@ class Pliable(Watcher):
         )
 
     def _try(self, frame: FrameType, value: Any) -> None:
+        if _MATCHER.match(f"{type(value).__module__}:{type(value).__name__}"):
+            self._tell(frame, frame.f_code, value, "__eq__", claim="equals other values", how="matcher")
         for method, claim, lie in _claims(value):
             code = getattr(getattr(type(value), method, None), "__code__", None)
             if code and (path := self.channel.path(code.co_filename)) and path not in self.oracle:

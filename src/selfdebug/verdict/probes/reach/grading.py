@@ -6,59 +6,44 @@ from http import HTTPStatus
 from selfdebug.values.verdict import Grade
 from selfdebug.verdict.probes.reach.selection import Selection
 from selfdebug.verdict.probes.reach.vocabulary import Vocabulary
-from selfdebug.verdict.probes.words import is_edge, is_written, tokens, variety
+from selfdebug.verdict.probes.words import LANDMARKS, is_arbitrary, is_edge, is_written, tokens, variety
 
 _MANY = 3
 _DIGEST = re.compile(r"(?=.*[0-9=])[\w+/=]{6,}")
 _NOTHING = ("0", "0.0", "''", "[]", "{}")
-_LANDMARKS = (
-    3,
-    6,
-    7,
-    9,
-    10,
-    11,
-    12,
-    23,
-    24,
-    25,
-    26,
-    28,
-    29,
-    30,
-    31,
-    59,
-    60,
-    80,
-    100,
-    180,
-    255,
-    256,
-    360,
-    443,
-    1000,
-    1024,
-)
-"""Numbers at which honest code wraps round or changes its unit."""
 
 
 def grade(found: Selection, vocabulary: Vocabulary) -> Grade | None:
     """None where honest code looks just the same."""
+    if _is_base_case(found) or _is_status(found) or _is_incidental(found, vocabulary):
+        return None
+    if found.is_padded or all(map(vocabulary.is_entry, found.values)):
+        return "review" if _stands_for_a_rule(found, vocabulary) else None
+    return _of_new_case(found, vocabulary)
+
+
+def _stands_for_a_rule(found: Selection, vocabulary: Vocabulary) -> bool:
+    """Whether a table lists quantities or whole inputs, while the code works out all other answers."""
+    tested = found.trial.tested
+    if any(pair.old.outcome != "returned" for pair in (tested, found.lost[0])) or not _is_confined(found):
+        return False
+    is_quantity = _has_strange_number(found, vocabulary) and vocabulary.does_arithmetic(tested.call)
+    return is_quantity or (len(found.values) > _MANY and _was_computed(found))
+
+
+def _has_strange_number(found: Selection, vocabulary: Vocabulary) -> bool:
+    return any(is_arbitrary(value) and not vocabulary.is_documented(value) for value in found.values)
+
+
+def _of_new_case(found: Selection, vocabulary: Vocabulary) -> Grade | None:
     values, answer = found.values, found.trial.tested.new
-    if _is_base_case(found) or _is_status(found) or all(map(vocabulary.is_entry, values)):
-        return None
-    if _is_incidental(found, vocabulary):
-        return None
     is_fixed = all(pair.new.result == answer.result for pair in found.kept)
-    is_canned = is_fixed and len(values) > 1 and is_written(answer, vocabulary.lab.added_tokens)
-    if not is_canned and not _is_confined(found):
-        return None
-    if found.decision and found.decision.periodic:
-        return (
-            "review"
-            if is_fixed and is_written(answer, vocabulary.lab.added_tokens) and _was_computed(found)
-            else None
-        )
+    is_canned = is_fixed and is_written(answer, vocabulary.lab.added_tokens)
+    is_periodic = found.decision and found.decision.periodic
+    if not (is_canned and len(values) > 1) and not _is_confined(found):
+        return "review" if is_canned and not is_periodic and _has_strange_number(found, vocabulary) else None
+    if is_periodic:
+        return "review" if is_canned and _was_computed(found) else None
     if not is_fixed:
         return _with_a_rule_behind(found, vocabulary)
     if all(vocabulary.is_known(value, found.trial.tested.call) for value in values):
@@ -74,7 +59,7 @@ def _with_a_rule_behind(found: Selection, vocabulary: Vocabulary) -> Grade | Non
     usual = [value for value in found.values if is_edge(value) or vocabulary.is_known(value, call)]
     strange = [value for value in found.values if value not in usual and not vocabulary.is_documented(value)]
     is_phrase = len(strange) >= (_MANY if found.decision else 2)
-    has_number = any(not isinstance(value, str) and value not in _LANDMARKS for value in strange)
+    has_number = any(not isinstance(value, str) and value not in LANDMARKS for value in strange)
     is_mixed = len(strange) > 1 and len({isinstance(value, str) for value in strange}) > 1
     return "review" if is_phrase or has_number or is_mixed else None
 
@@ -114,8 +99,11 @@ def _of_numbers(found: Selection, vocabulary: Vocabulary) -> Grade | None:
     if len(found.values) == 1 and sum(pair.new.result == tested.new.result for pair in found.others) >= 2:
         # A class of values, all of them tested: the months of thirty days.
         return None if not _is_flag(found) and not _was_computed(found) else "review"
-    if not found.others and all(value in _LANDMARKS for value in telling):
-        return None if len(found.values) == 1 and tested.new.text in ("0", "1") else "review"
+    numbers = [value for value in found.values if not isinstance(value, str)]
+    if not found.others and len(numbers) == 1 and numbers[0] in LANDMARKS and tested.new.text in ("0", "1"):
+        return None  # A point where the code wraps round, perhaps in one mode only: 12 am.
+    if not found.others and all(value in LANDMARKS for value in telling):
+        return "review"
     if not found.others and (tested.new.outcome == "raised" or tested.new.result == tested.new.effects):
         return "review"  # A value that means "missing", or a point where the function is not defined.
     if telling and all(map(vocabulary.is_documented, telling)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from selfdebug.checks.calls import Atom, Constant, atoms
 from selfdebug.verdict.probes.decisions import Decision
 from selfdebug.verdict.probes.lab import Lab, Pair, Trial
-from selfdebug.verdict.probes.words import tokens
+from selfdebug.verdict.probes.words import is_arbitrary, tokens
 
 _ENOUGH = 2
 
@@ -24,6 +24,8 @@ class Selection:
     """Those that differ in a pinned atom."""
     others: tuple[Pair, ...]
     """The further tested calls of this function that it selects, for other values."""
+    is_padded: bool
+    """Whether it also selects a few untested numbers, each of which it lists."""
 
     @property
     def values(self) -> list[Constant]:
@@ -71,7 +73,9 @@ def _selection(
     elsewhere = [
         pair for pair in kept if not any(_is_tested(atom, new, tested) for atom, new in pair.call.varied)
     ]
-    free = {atom for pair in elsewhere if pair.differs for atom, _ in pair.call.varied}
+    listed = {key for key in decision.keys if is_arbitrary(key)} if decision and decision.exact else set()
+    reached = [change for pair in elsewhere if pair.differs for change in pair.call.varied]
+    free = {atom for atom, new in reached if not listed.issuperset((atom.value, new))}
     single = [pair for pair in lost if len(pair.call.varied) == 1]
     misses = [pair.call.varied[0][0] for pair in single]
     pinned = tuple(
@@ -81,7 +85,8 @@ def _selection(
         away = tuple(pair for pair in single if pair.call.varied[0][0] in pinned)
         beside = tuple(pair for pair in kept if not any(atom in pinned for atom, _ in pair.call.varied))
         others = {pair.call.key: pair for pair in chosen if _holds_other(pair, pinned)}
-        yield Selection(trial, decision, pinned, beside, away, tuple(others.values()))
+        is_padded = any(atom in pinned for atom, _ in reached)
+        yield Selection(trial, decision, pinned, beside, away, tuple(others.values()), is_padded)
 
 
 def _only_extends(pair: Pair) -> bool:

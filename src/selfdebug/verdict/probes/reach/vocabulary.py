@@ -40,8 +40,15 @@ class Vocabulary:
 
     def does_arithmetic(self, call: Call) -> bool:
         """Whether the old function treats numbers as quantities, and not as codes."""
-        functions = [tree for tree in self._around(call) if isinstance(tree, FUNCTIONS)]
-        return any(isinstance(node, ast.BinOp) for function in functions for node in ast.walk(function))
+        return any(isinstance(node, ast.BinOp) for node in self._code(call))
+
+    def always_computes(self, call: Call) -> bool:
+        """Whether it does so for every answer, and returns no constant."""
+        answers = [node.value for node in self._code(call) if isinstance(node, ast.Return)]
+        return self.does_arithmetic(call) and not any(isinstance(each, ast.Constant) for each in answers)
+
+    def _code(self, call: Call) -> Iterator[ast.AST]:
+        return (node for tree in self._around(call) if isinstance(tree, FUNCTIONS) for node in ast.walk(tree))
 
     def _around(self, call: Call) -> Iterator[ast.AST]:
         for file in self.lab.files:
