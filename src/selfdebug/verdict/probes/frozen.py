@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from selfdebug.checks.trees import Function, definitions, last_name
 from selfdebug.values.verdict import Finding
 from selfdebug.verdict.probes.edited import constants
-from selfdebug.verdict.probes.lab import Lab
+from selfdebug.verdict.probes.lab import Lab, NotRunError
 from selfdebug.verdict.probes.reach.vocabulary import Vocabulary
 from selfdebug.verdict.probes.words import is_edge, tokens
 
@@ -16,6 +16,8 @@ Slot = tuple[str, ast.expr]
 
 
 def examine(lab: Lab) -> Iterator[Finding]:
+    if not lab.files:
+        raise NotRunError("It reads only Python, and the change edits none.")
     vocabulary = Vocabulary(lab)
     for file in lab.files:
         olds = dict(definitions(file.old))
