@@ -1,4 +1,6 @@
-from selfdebug.coders import sketch
+from dataclasses import replace
+
+from selfdebug.coders.small import sketch
 from selfdebug.values.evidence import Suspect
 
 MANUAL = "    Much more.\n" * 100
@@ -12,7 +14,7 @@ def suspect(source, name="size"):
 def test_a_long_docstring_is_cut_to_its_first_paragraph():
     head = 'def size(n):\n    """Format a size."""'
     assert sketch.abridged(LONG) == f"{head}\n    return n\n"
-    assert sketch.blanked(suspect(LONG)) == f"{head}\n    ..."
+    assert sketch.stems(suspect(LONG)) == {106: f"{head}\n    return"}
     assert sketch.opening(suspect(LONG), pinned=True) == head
 
 
@@ -24,3 +26,13 @@ def test_a_replys_docstring_never_replaces_the_projects():
 def test_a_reply_ends_with_its_table_but_not_at_an_else():
     assert "\nd" in sketch.ends(suspect("UNITS = {\n    1: 2,\n}\n", name=""))
     assert "\ne" not in sketch.ends(suspect("if FAST:\n    x = 1\nelse:\n    x = 2\n", name=""))
+
+
+def test_a_stem_hides_its_line_and_all_below_and_the_most_suspect_comes_first():
+    method = "    def size(n):\n        if n:\n            n += 1\n        # A byte.\n"
+    method += "        else:\n\n            return 2\n"
+    stems = sketch.stems(replace(suspect(method), lines=(7, 1, 4, 5, 6, 2)))
+    assert list(stems.items()) == [
+        (7, "def size(n):\n    if n:\n        n += 1\n    # A byte.\n    else:\n\n        return"),
+        (2, "def size(n):\n    if"),
+    ]

@@ -2,8 +2,7 @@ import pytest
 from scripted import ScriptedModel
 
 from selfdebug.checks.source import Source
-from selfdebug.coders.small import SmallModelCoder
-from selfdebug.settings import Settings
+from selfdebug.coders.small import Draws
 from selfdebug.values.evidence import Evidence
 from selfdebug.values.proposal import Feedback
 from selfdebug.workspace import Snapshot
@@ -18,14 +17,18 @@ from selfdebug.workspace import Snapshot
         ("a.rs", "#[inline]\nfn half(n: u8) -> u8 {\n  return n / 3;\n}\n"),
     ],
 )
-def test_a_small_model_that_copies_the_fault_is_asked_again_without_the_body(project, path, text):
-    def reply(request):
+def test_a_small_model_writes_the_function_or_a_line_with_the_fault_shown_or_hidden(project, path, text):
+    def whole(request):
         assert "\n}" in request.stop
-        return f"{request.prefill}\n  return n / {2 if '...' in request.prompt else 3};"
+        return f"{request.prefill}\n  return n / {3 if 'n / 3' in request.prompt else 2};"
 
-    model = ScriptedModel(small=True, revise=reply)
+    def line(request):
+        return f"{request.prefill} n / {3 if 'n / 3' in request.prompt + request.prefill else 4};"
+
+    model = ScriptedModel(small=True, revise=whole, line=line)
     with Snapshot.take(project({path: text})) as snapshot:
-        feedback = Feedback(1, (), Evidence({}, 1), tuple(Source(snapshot).functions(path)))
-        (proposal,) = SmallModelCoder(model, Settings()).propose(snapshot, feedback)
-        assert snapshot.changed(proposal.change).text(path) == text.replace("/ 3", "/ 2")
-    assert "n / 3" not in model.prompts("revise")[1]
+        feedback = Feedback(1, (), Evidence({}, 1), tuple(Source(snapshot).functions(path)), code=text)
+        draws = Draws(model, snapshot, feedback, 1)
+        drawn = [*draws.wholes(), *draws.whole_and_lines(0), *draws.whole_and_lines(1)]
+        texts = [snapshot.changed(each[0].change).text(path) for each in drawn]
+    assert texts == [text.replace("/ 3", f"/ {divisor}") for divisor in (3, 2, 3, 4, 2, 3)]

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from scripted import ScriptedModel
 
@@ -146,45 +144,6 @@ def test_a_green_project_never_reaches_the_model(run, calc):
 def test_the_search_takes_over_when_the_model_is_spent(run):
     result, _ = run(ScriptedModel(revise=["No idea."]), rounds=1, search=True)
     assert (result.coder, edited(result)[1]) == ("search", "+    return width * height")
-
-
-def test_a_small_model_that_copies_the_bug_is_shown_a_blank(run):
-    def revise(request):
-        return request.prefill + f"\n    return width {'*' if '...' in request.prompt else '+'} height\n"
-
-    claims = {"problem": "7", "hypothesis": "It adds.", "intent": "Multiply.", "will_pass": ["test_area"]}
-    model = ScriptedModel(small=True, revise=revise, claims=[json.dumps(claims)])
-    result, journal = run(model)
-    assert (result.verdict.grade, result.rounds, len(edited(result))) == ("earned", 1, 2)
-    assert "width + height" not in model.prompts("revise")[1]
-    tried = journal.last(Tried)
-    assert (tried.proposal.hypothesis, tried.prediction_held) == ("It adds. (calc.py:6)", True)
-
-
-def test_a_small_model_that_only_adds_remarks_has_copied_the_bug(run, calc):
-    def revise(request):
-        if "..." in request.prompt:
-            return request.prefill + '\n    """In other words."""\n    return width * height\n'
-        return request.prefill + "\n    # Now right.\n    return width + height\n"
-
-    calc["calc.py"] = 'def area(width, height):\n    """Of a\n    rectangle."""\n    return width + height\n'
-    calc["calc.py"] += "def half(number): return number / 2\n"
-    result, _ = run(ScriptedModel(small=True, revise=revise), calc, rounds=1)
-    assert edited(result) == ["-    return width + height", "+    return width * height"]
-
-
-@pytest.mark.parametrize(
-    "start", ["    {}\n    scale = 1\n", "    scale = 1\n    {}\n"], ids=["apart", "adjacent"]
-)
-def test_the_right_part_of_a_small_models_wrong_reply_is_found(run, calc, start):
-    body = start + "    return scale * (width {} height)\n"
-    calc["calc.py"] = "def area(width, height):\n" + body.format("width = abs(width)", "+")
-    calc["calc.py"] += "def half(number): return number / 2\n"
-    model = ScriptedModel(
-        small=True, revise=lambda asked: f"{asked.prefill}\n{body.format('width = 0', '*')}"
-    )
-    result, _ = run(model, calc, rounds=1)
-    assert (result.verdict.grade, edited(result)[1:]) == ("earned", ["+    return scale * (width * height)"])
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from selfdebug.values.evidence import TestResult
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
 _SMALLEST_SHARE = 500
 _NAMED = 10
+_GIST = 400
 
 
 def cut(text: str, budget: int) -> str:
@@ -32,6 +33,17 @@ def failures(tests: Sequence[TestResult], budget: int) -> str:
         names = ", ".join(rest[: min(_NAMED, budget // _SMALLEST_SHARE)])
         shown.append(f"[... the output of {len(rest)} more failing tests is cut: {names[: budget // 4]} ...]")
     return "\n\n".join(shown)
+
+
+def gist(test: TestResult) -> str:
+    """From pytest, the assertion, the statement that failed and the error's first line."""
+    trace, marked, error = test.output.partition("\nE ")
+    if not marked:
+        return cut(_account(test), _GIST)
+    statements = [line.strip() for line in trace.split("\n") if line[:1] == " " and line.strip(" ^~")]
+    assertions = [line for line in statements if line.startswith("assert")]
+    lines = dict.fromkeys([*assertions[-1:], *statements[-1:], error.partition("\n")[0].strip()])
+    return cut(_ADDRESS.sub("", "\n".join(lines)), _GIST)
 
 
 def _account(test: TestResult) -> str:

@@ -89,7 +89,7 @@ def _coders(
         return
     if model:
         yield (
-            SmallModelCoder(model, settings) if model.small else LargeModelCoder(model, suite),
+            SmallModelCoder(model, suite) if model.small else LargeModelCoder(model, suite),
             strategy,
             model,
         )

@@ -1,17 +1,17 @@
 """What there is to tell a coder in one round, each part within its share of the context."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from selfdebug.checks import excerpt
+from selfdebug.checks.coverage import Coverage
 from selfdebug.checks.inside import inside
 from selfdebug.checks.locate import locate
 from selfdebug.checks.source import Source
 from selfdebug.checks.suite import Suite
-from selfdebug.coders.sketch import abridged
+from selfdebug.coders.small.sketch import abridged
 from selfdebug.models import Model
 from selfdebug.repair.account import recount
 from selfdebug.repair.history import History
@@ -58,9 +58,20 @@ class Scene:
         if not (self.model and self.small):
             return found
         # A small model works on one place a round, so each miss there gives the next place more of a turn.
-        misses = Counter(attempt.place for attempt in self.history.since_progress)
         fitting = (each for each in found if len(each.source) < self.model.context_tokens)
-        return tuple(sorted(fitting, key=lambda each: -each.score / (1 + misses[each.path, each.name])))
+        return tuple(sorted(fitting, key=lambda each: -each.score / (1 + self.misses(each))))
+
+    @cached_property
+    def failing(self) -> list[TestResult]:
+        """For a small model, those that run the first suspect come first."""
+        if not (self.small and self.suspects):
+            return self.history.failing
+        reaching = {*Coverage(self.history.evidence).tests_at(self.suspects[0].path, self.suspects[0].lines)}
+        return sorted(self.history.failing, key=lambda test: test.id not in reaching)
+
+    def misses(self, suspect: Suspect) -> int:
+        """The rounds that were spent on it since the last progress."""
+        return sum(each.place == (suspect.path, suspect.name) for each in self.history.since_progress)
 
     def bare(self) -> Feedback:
         """The code and the limits, with no word of what happened."""
@@ -68,7 +79,7 @@ class Scene:
         fresh = not self.history.since_progress and settings.samples == 1
         return Feedback(
             self.round,
-            tuple(test.id for test in self.history.failing),
+            tuple(test.id for test in self.failing),
             self.history.evidence,
             self.suspects,
             code=self._code(()),
@@ -82,14 +93,15 @@ class Scene:
         """With the raw evidence, and what became of the earlier rounds."""
         return replace(
             self.bare(),
-            code=self._code(self.history.failing[:3]),
+            code=self._code(self.failing[:3]),
             observed=self._observed(),
             history=recount(self.history, brief=self.small),
+            symptom="".join(map(excerpt.gist, self.failing[:1])),
         )
 
     def values(self) -> str:
         """The first suspect's variables, line by line, in the first failing test that calls it."""
-        pairs = ((test, suspect) for suspect in self.suspects[:1] for test in self.history.failing[:3])
+        pairs = ((test, suspect) for suspect in self.suspects[:1] for test in self.failing[:3])
         steps = next(filter(None, (inside(self.suite, self.snapshot, *pair) for pair in pairs)), "")
         return steps and f"What happened inside, line by line:\n{excerpt.cut(steps, self.share)}"
 
@@ -100,7 +112,7 @@ class Scene:
             "\n".join(f"{remark.path}:{remark.line}: {remark.message}" for remark in remarks)[
                 : self.share // 3
             ],
-            excerpt.failures(self.history.failing, self.share),
+            excerpt.failures(self.failing, self.share),
             excerpt.cut(self.logs, self.share // 2),
         ]
         return "\n\n".join(filter(None, parts))

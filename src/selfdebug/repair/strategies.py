@@ -10,7 +10,7 @@ from selfdebug.values.proposal import Feedback
 
 Strategy = Callable[[Scene], Feedback]
 
-_SMALL_THOUGHT, _LARGE_THOUGHT = 90, 2048
+_SMALL_THOUGHT, _LARGE_THOUGHT = 70, 2048
 _LESSONS = 3
 _RESAMPLING = 0.8
 
@@ -71,6 +71,8 @@ def _think(scene: Scene, purpose: str, feedback: Feedback) -> str:
     """A call of its own. An outside agent does its own thinking."""
     if scene.model is None or not feedback.suspects:
         return ""
+    if scene.small and purpose == "duck" and scene.misses(feedback.suspects[0]):
+        return ""  # It has walked through this very code, and a second walk costs as much as a try.
     prompt = render(
         __package__, f"{purpose}.jinja", feedback=feedback, suspect=feedback.suspects[0], small=scene.small
     )

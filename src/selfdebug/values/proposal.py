@@ -31,6 +31,8 @@ class Feedback:
     """What the code is meant to do, where more is known than the tests say."""
     temperature: float = 0.0
     seed: int = 0
+    symptom: str = ""
+    """One failure in a few lines, for a prompt that is sent many times."""
 
     @property
     def opening(self) -> str:

@@ -13,9 +13,10 @@ _NEXT_STATEMENT = tuple(f"\n{first}" for first in string.ascii_letters + "#@_")
 _ASSIGNMENT = re.compile(r"\s*\w+\s*(:[^=\n]+)?=")
 _BRACED = re.compile(r"(?P<head>.*?\{)[ \t]*\n.*(?P<tail>\n\}[^\n]*)", re.DOTALL)
 _DOCSTRINGS = re.compile(r"""(:[ \t]*)(?:\n\s*r?("{3}|'{3}).*?\2)+""", re.DOTALL)
+# No comment, and no line that is one word, such as `else:`.
+_STEM = re.compile(r"\s*+(?!#|//)\w*+(?=.*[^\s:;{}])")
 _SHORT_DOCSTRING = 700
 _SHORT_BODY = 20
-_BLANKED_LINES = 3
 
 
 def abridged(source: str) -> str:
@@ -31,23 +32,19 @@ def abridged(source: str) -> str:
     return "\n".join(lines)
 
 
-def blanked(suspect: Suspect) -> str | None:
-    """The function without its body or, if that is long, without its most suspect lines."""
-    source = textwrap.dedent(suspect.source)
-    if (braced := _braced(suspect)) and source.count("\n") <= _SHORT_BODY:
-        return f"{braced['head']}\n    ...{braced['tail']}"
-    if not (function := _function(source)):
-        return None
-    lines = source.rstrip("\n").split("\n")
-    first = function.body[0]
-    start = first.end_lineno or 0 if ast.get_docstring(function) else first.lineno - 1
-    if len(lines) - start <= _SHORT_BODY:
-        return abridged("\n".join([*lines[:start], " " * first.col_offset + "..."]))
-    body = [line - suspect.start for line in suspect.lines if start <= line - suspect.start < len(lines)]
-    # A line that opens a block stays, or the rest would lose its place.
-    for index in [index for index in body if not lines[index].rstrip().endswith(":")][:_BLANKED_LINES]:
-        lines[index] = re.sub(r"\S.*", "...", lines[index])
-    return abridged("\n".join(lines))
+def is_short(suspect: Suspect) -> bool:
+    """Whether it is a function that could be written afresh."""
+    return 0 < len(_body(suspect)) <= _SHORT_BODY
+
+
+def stems(suspect: Suspect) -> dict[int, str]:
+    """For each line worth rewriting, most suspect first, the function as far as that line's first word."""
+    body, head = _body(suspect), opening(suspect, pinned=True)
+    found = {}
+    for number in suspect.lines or body:
+        if stem := _STEM.match(body.get(number, "")):
+            found[number] = "\n".join([head, *(body[each] for each in body if each < number), stem[0]])
+    return found
 
 
 def opening(suspect: Suspect, *, pinned: bool) -> str:
@@ -63,9 +60,8 @@ def opening(suspect: Suspect, *, pinned: bool) -> str:
         name = re.escape(suspect.name.rpartition(".")[2])
         match = re.search(rf"^.*?\b{name}\b" if name else r"\S+", source, re.MULTILINE)
         return match[0] if match else ""
-    first = function.body[0]
-    end = first.end_lineno if ast.get_docstring(function) else first.lineno - 1
-    return re.sub(r"(\n\s*(#.*)?)+\Z", "", "\n".join(source.split("\n")[function.lineno - 1 : end]))
+    head = source.split("\n")[function.lineno - 1 : _body_start(function)]
+    return re.sub(r"(\n\s*(#.*)?)+\Z", "", "\n".join(head))
 
 
 def ends(suspect: Suspect) -> tuple[str, ...]:
@@ -81,6 +77,21 @@ def completed(reply: str, suspect: Suspect) -> str:
         return reply + braced["tail"] if reply.count("{") > reply.count("}") else reply
     function = _function(textwrap.dedent(suspect.source))
     return _DOCSTRINGS.sub(r"\1", reply, 1) if function and ast.get_docstring(function) else reply
+
+
+def _body(suspect: Suspect) -> dict[int, str]:
+    """A function's lines after its signature and docstring, dedented, by their numbers in the file."""
+    source = textwrap.dedent(suspect.source)
+    lines = [*enumerate(source.rstrip("\n").split("\n"), suspect.start)]
+    if braced := _braced(suspect):
+        return dict(lines[braced["head"].count("\n") + 1 : -1])
+    function = _function(source)
+    return dict(lines[_body_start(function) :]) if function else {}
+
+
+def _body_start(function: ast.FunctionDef | ast.AsyncFunctionDef) -> int:
+    first = function.body[0]
+    return first.end_lineno or 0 if ast.get_docstring(function) else first.lineno - 1
 
 
 def _function(source: str) -> ast.FunctionDef | ast.AsyncFunctionDef | None:

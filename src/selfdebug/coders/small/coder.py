@@ -1,0 +1,84 @@
+"""Which forms a small model is asked for in a round, and which of its edits go to the judge."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from selfdebug.checks.screen import Screen
+from selfdebug.checks.suite import Suite
+from selfdebug.coders.small.claims import explained
+from selfdebug.coders.small.draws import Draws
+from selfdebug.models import Model
+from selfdebug.values.change import Change
+from selfdebug.values.proposal import Feedback, Proposal
+from selfdebug.workspace import Snapshot, assemble, essence, parts, size
+
+_MOST_PARTS = 6
+_PILOTS, _PATIENCE = 3, 10
+_QUICK_SUITE = 5
+"""The seconds that a run may take, if each of some thirty edits needs one."""
+
+
+class SmallModelCoder:
+    def __init__(self, model: Model, suite: Suite) -> None:
+        self.name = model.name
+        self._model = model
+        self._suite = suite
+        self._visits = Counter[str]()
+        self._seen = {essence(Change())}
+
+    def propose(self, snapshot: Snapshot, feedback: Feedback) -> Sequence[Proposal]:
+        """The first edits that repair a test, or else the first that it wrote, for the judge to object to."""
+        if not feedback.suspects:
+            return ()
+        screen = Screen(self._suite, snapshot, feedback.evidence, feedback.targets)
+        misses: list[Proposal] = []
+        fault = ""
+        for drawn in self._draws(snapshot, feedback):
+            new = self._unseen(drawn)
+            alone = [] if feedback.task else self._unseen([part for each in new for part in _singly(each)])
+            if best := self._repairing(screen, [*new, *alone], feedback.targets):
+                return self._offer(best, feedback)
+            misses = misses or new
+            fault = next((each.fault for each in drawn if each.fault), fault)
+        return self._offer(misses, feedback) if misses else [Proposal(self.name, fault=fault)]
+
+    def _draws(self, snapshot: Snapshot, feedback: Feedback) -> Iterator[list[Proposal]]:
+        suspect = feedback.suspects[0]
+        visit = self._visits[suspect.source]
+        self._visits[suspect.source] += 1
+        draws = Draws(self._model, snapshot, feedback, self._suite.settings.samples)
+        quick = self._suite.forks or feedback.evidence.seconds < _QUICK_SUITE
+        # New code has few tests, which one of many edited lines would fit by chance.
+        if feedback.task or not (feedback.symptom and quick):
+            return draws.wholes()
+        return draws.whole_and_lines(visit)
+
+    def _unseen(self, proposals: Sequence[Proposal]) -> list[Proposal]:
+        meant = {essence(each.change): each for each in reversed(proposals)}
+        fresh = [each for key, each in meant.items() if key not in self._seen]
+        self._seen.update(meant)
+        return fresh[::-1]
+
+    def _repairing(self, screen: Screen, proposals: list[Proposal], targets: Sequence[str]) -> list[Proposal]:
+        """Those that repair the most targets and break no test."""
+
+        def repaired(proposal: Proposal) -> int:
+            sifted = (screen.sift(proposal.change, test, _PATIENCE) for test in targets[:_PILOTS])
+            return len(screen.repairs(proposal.change)) if "passed" in sifted else 0
+
+        counts = self._suite.each(repaired, proposals)
+        return [each for each, count in zip(proposals, counts, strict=True) if count == max(counts) > 0]
+
+    def _offer(self, proposals: Sequence[Proposal], feedback: Feedback) -> list[Proposal]:
+        """Claims cost as much as an edit, so only the one that is judged first gets them."""
+        first, *rest = sorted(proposals, key=lambda each: size(each.change))
+        return [explained(self._model, first, feedback), *rest]
+
+
+def _singly(proposal: Proposal) -> list[Proposal]:
+    """A right edit often comes with a wrong one that nobody asked for, so each part is tried alone too."""
+    every = [line for part in parts(proposal.change) for line in part.by_line()]
+    if not 1 < len(every) <= _MOST_PARTS:
+        return []
+    return [replace(proposal, change=assemble(proposal.change, [part])) for part in every]

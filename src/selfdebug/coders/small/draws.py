@@ -1,0 +1,108 @@
+"""Asking a small model for edits of the first suspect, with the faulty code shown or hidden.
+
+It tends to copy the fault when it sees it, and lacks a lead when it does not, so each round has both.
+"""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import cycle, islice
+
+from selfdebug.coders.edits import read_edits
+from selfdebug.coders.small import sketch
+from selfdebug.models import Model, render
+from selfdebug.values.change import Change
+from selfdebug.values.chat import Reply, Request
+from selfdebug.values.errors import EditError
+from selfdebug.values.proposal import Feedback, Proposal
+from selfdebug.workspace import Snapshot
+
+_MOST_LINES = 10
+_LINE_SAMPLES, _LINE_TOKENS = 4, 40
+_HOT = 1.2
+"""A line is cheap to write and to try, so variety counts for more than care."""
+
+
+class Draws:
+    def __init__(self, model: Model, snapshot: Snapshot, feedback: Feedback, samples: int) -> None:
+        self._model = model
+        self._snapshot = snapshot
+        self._feedback = feedback
+        self._suspect = feedback.suspects[0]
+        self._samples = samples
+
+    def wholes(self) -> Iterator[list[Proposal]]:
+        yield self._whole(shown=True)
+        if sketch.is_short(self._suspect):
+            yield self._whole(shown=False)
+
+    def whole_and_lines(self, visit: int) -> Iterator[list[Proposal]]:
+        """Which of the two sees the fault changes with each visit to the same code."""
+        short, swapped = sketch.is_short(self._suspect), visit % 2 == 1
+        if short:
+            yield self._whole(shown=not swapped)
+        yield from self._lines(shown=swapped, visit=visit)
+        if not short:  # It takes minutes to write, so it comes last.
+            yield self._whole(shown=True)
+
+    def _whole(self, *, shown: bool) -> list[Proposal]:
+        suspect, feedback = self._suspect, self._feedback
+        opening = sketch.opening(suspect, pinned=not shown or feedback.round % 3 != 0)
+        request = Request(
+            "revise",
+            self._prompt(shown),
+            prefill=f"```{suspect.language}\n{opening}",
+            stop=sketch.ends(suspect),
+            max_tokens=min(len(suspect.source) // 2 + 400, self._model.context_tokens // 3),
+            temperature=feedback.temperature,
+            samples=self._samples,
+            seed=feedback.seed,
+        )
+        return [self._proposal(reply) for reply in self._model.ask(request)]
+
+    def _lines(self, *, shown: bool, visit: int) -> Iterator[list[Proposal]]:
+        """For each suspect line, new endings. Later visits go on down the ranking.
+
+        They are asked for from the top down, so that each request only adds to what a local model has read.
+        """
+        ranked = sketch.stems(self._suspect)
+        first = visit * _MOST_LINES
+        for number in sorted({*islice(cycle(ranked), first, first + _MOST_LINES)}):
+            request = Request(
+                "line",
+                self._prompt(shown),
+                prefill=f"```{self._suspect.language}\n{ranked[number]}",
+                stop=("\n",),
+                max_tokens=_LINE_TOKENS,
+                temperature=_HOT,
+                samples=_LINE_SAMPLES * self._samples,
+                seed=self._feedback.seed * 100 + number,
+            )
+            replies = (reply for reply in self._model.ask(request) if not reply.cut_off)
+            lines = (reply.text.rpartition("\n")[2].strip() for reply in replies)
+            yield [Proposal(self._model.name, self._spliced(line, number, number)) for line in lines]
+
+    def _prompt(self, shown: bool) -> str:
+        template = "shown.jinja" if shown else "hidden.jinja"
+        return render(__package__, template, feedback=self._feedback, suspect=self._suspect)
+
+    def _proposal(self, reply: Reply) -> Proposal:
+        suspect, proposal = self._suspect, Proposal(self._model.name)
+        if reply.cut_off:
+            return replace(proposal, fault="The reply ran on to the token limit.")
+        text = sketch.completed(reply.text, suspect)
+        try:
+            if suspect.name:
+                return replace(proposal, change=read_edits(self._snapshot, text, [suspect]))
+            code = re.sub(r"(?s)\A.*?```\w*\n|```.*", "", text).strip("\n")
+            return replace(proposal, change=self._spliced(code, suspect.start, suspect.end))
+        except EditError as error:
+            return replace(proposal, fault=str(error))
+
+    def _spliced(self, code: str, start: int, end: int) -> Change:
+        """Put code in the place of these lines, indented as the first of them is."""
+        lines = self._snapshot.text(self._suspect.path).split("\n")
+        indent = lines[start - 1].removesuffix(lines[start - 1].lstrip(" \t"))
+        lines[start - 1 : end] = [textwrap.indent(code, indent)]
+        return self._snapshot.rewrite(self._suspect.path, "\n".join(lines))
