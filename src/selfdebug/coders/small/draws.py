@@ -18,6 +18,8 @@ from selfdebug.values.errors import EditError
 from selfdebug.values.proposal import Feedback, Proposal
 from selfdebug.workspace import Snapshot
 
+_ADDED_TOKENS, _NEW_TOKENS = 120, 400
+"""How far a repair, or new code, may outgrow the old. A reply that rambles takes minutes."""
 _MOST_LINES = 10
 _LINE_SAMPLES, _LINE_TOKENS = 4, 40
 _HOT = 1.2
@@ -49,12 +51,14 @@ class Draws:
     def _whole(self, *, shown: bool) -> list[Proposal]:
         suspect, feedback = self._suspect, self._feedback
         opening = sketch.opening(suspect, pinned=not shown or feedback.round % 3 != 0)
+        rest = len(sketch.abridged(suspect.source)) - len(opening)
+        room = rest // 2 + (_NEW_TOKENS if feedback.task else _ADDED_TOKENS)
         request = Request(
             "revise",
             self._prompt(shown),
             prefill=f"```{suspect.language}\n{opening}",
             stop=sketch.ends(suspect),
-            max_tokens=min(len(suspect.source) // 2 + 400, self._model.context_tokens // 3),
+            max_tokens=min(room, self._model.context_tokens // 3),
             temperature=feedback.temperature,
             samples=self._samples,
             seed=feedback.seed,
