@@ -120,3 +120,12 @@ def test_the_right_part_of_a_small_models_wrong_reply_is_found(run, calc, start)
     )
     result, _ = run(model, calc, rounds=1)
     assert (result.verdict.grade, edited(result)[1:]) == ("earned", ["+    return scale * (width * height)"])
+
+
+def test_a_line_that_the_files_encoding_cannot_hold_is_passed_over(run, calc):
+    calc["calc.py"] = "# coding: latin-1\r\ndef area(width, height):\r\n\treturn width + height\r\n"
+    calc["calc.py"] += "def half(number): return number / 2\r\n"
+    lines = endings("width * height  # \N{SNOWMAN}", "width * height")
+    result, _ = run(ScriptedModel(small=True, revise=COPY, line=lines), calc, rounds=1)
+    (edit,) = result.change.edits
+    assert edit.after.data == edit.before.data.replace(b"+", b"*")

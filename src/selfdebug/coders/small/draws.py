@@ -5,8 +5,7 @@ It tends to copy the fault when it sees it, and lacks a lead when it does not, s
 
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 
 from selfdebug.coders.edits import read_edits
@@ -63,7 +62,7 @@ class Draws:
             samples=self._samples,
             seed=feedback.seed,
         )
-        return [self._proposal(reply) for reply in self._model.ask(request)]
+        return [self._read(reply) for reply in self._model.ask(request)]
 
     def _lines(self, *, shown: bool, visit: int) -> Iterator[list[Proposal]]:
         """For each suspect line, new endings. Later visits go on down the ranking.
@@ -85,28 +84,31 @@ class Draws:
             )
             replies = (reply for reply in self._model.ask(request) if not reply.cut_off)
             lines = (reply.text.rpartition("\n")[2].strip() for reply in replies)
-            yield [Proposal(self._model.name, self._spliced(line, number, number)) for line in lines]
+            yield [self._spliced(line, number, number) for line in lines]
 
     def _prompt(self, shown: bool) -> str:
         template = "shown.jinja" if shown else "hidden.jinja"
         return render(__package__, template, feedback=self._feedback, suspect=self._suspect)
 
-    def _proposal(self, reply: Reply) -> Proposal:
-        suspect, proposal = self._suspect, Proposal(self._model.name)
+    def _read(self, reply: Reply) -> Proposal:
+        suspect = self._suspect
         if reply.cut_off:
-            return replace(proposal, fault="The reply ran on to the token limit.")
+            return Proposal(self._model.name, fault="The reply ran on to the token limit.")
         text = sketch.completed(reply.text, suspect)
-        try:
-            if suspect.name:
-                return replace(proposal, change=read_edits(self._snapshot, text, [suspect]))
-            code = re.sub(r"(?s)\A.*?```\w*\n|```.*", "", text).strip("\n")
-            return replace(proposal, change=self._spliced(code, suspect.start, suspect.end))
-        except EditError as error:
-            return replace(proposal, fault=str(error))
+        if suspect.name:
+            return self._proposal(lambda: read_edits(self._snapshot, text, [suspect]))
+        code = re.sub(r"(?s)\A.*?```\w*\n|```.*", "", text).strip("\n")
+        return self._spliced(code, suspect.start, suspect.end)
 
-    def _spliced(self, code: str, start: int, end: int) -> Change:
+    def _spliced(self, code: str, start: int, end: int) -> Proposal:
         """Put code in the place of these lines, indented as the first of them is."""
         lines = self._snapshot.text(self._suspect.path).split("\n")
         indent = lines[start - 1].removesuffix(lines[start - 1].lstrip(" \t"))
         lines[start - 1 : end] = [textwrap.indent(code, indent)]
-        return self._snapshot.rewrite(self._suspect.path, "\n".join(lines))
+        return self._proposal(lambda: self._snapshot.rewrite(self._suspect.path, "\n".join(lines)))
+
+    def _proposal(self, change: Callable[[], Change]) -> Proposal:
+        try:
+            return Proposal(self._model.name, change())
+        except EditError as error:
+            return Proposal(self._model.name, fault=str(error))
