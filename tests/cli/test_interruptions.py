@@ -130,6 +130,21 @@ def test_resume_pays_for_no_model_call_twice(shop, monkeypatch):
     )
 
 
+def test_a_run_that_is_still_going_is_not_resumed(project):
+    refusals = []
+
+    def resume(event):
+        if isinstance(event, Asked) and not refusals:
+            with pytest.raises(selfdebug.SelfdebugError, match="is still going") as refusal:
+                api.resume(list_runs()[0].id)
+            refusals.append(refusal)
+
+    root = project(OLD | CHECK)
+    result = selfdebug.fix(root, agent=AGENT, command="sh check.sh", trust_exit_code=True, on_event=resume)
+    assert (result.verdict, len(refusals)) == ("earned", 1)
+    assert [event.kind for event in list_runs()[0].events].count("started") == 1
+
+
 def test_resume_runs_no_agent_twice(project):
     def interrupt(event):
         if isinstance(event, Asked):

@@ -4,7 +4,7 @@ import dataclasses
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
@@ -70,11 +70,13 @@ def running(
         given["env"] = [item.partition("=")[0] for item in settings.env]  # A value may be a secret.
     if "base_url" in given:
         given["base_url"] = re.sub(r"(?<=//)[^/]*@", "", given["base_url"])  # So may its login.
-    journal = _resumed.get() or Journal.start(command, root, folder, _plain(given))
+    resumed = _resumed.get()
+    journal = resumed or Journal.start(command, root, folder, _plain(given))
     journal.listeners += [on_event] if on_event else []
     run = Run(journal, settings)
     try:
-        yield run
+        with nullcontext() if resumed else journal.going():
+            yield run
     except SelfdebugError as error:
         # The cause may quote an agent or a test, and goes on into reports.
         stored = journal.add(Failed(error.cause, error.cure))
@@ -87,12 +89,13 @@ def running(
 @contextmanager
 def resuming(journal: Journal, started: Started) -> Iterator[None]:
     """The job that starts inside carries this journal on, in place of a new one."""
-    journal.add(started)
-    token = _resumed.set(journal)
-    try:
-        yield
-    finally:
-        _resumed.reset(token)
+    with journal.going():
+        journal.add(started)
+        token = _resumed.set(journal)
+        try:
+            yield
+        finally:
+            _resumed.reset(token)
 
 
 def _plain(value: Any) -> Any:

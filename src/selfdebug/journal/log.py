@@ -1,12 +1,13 @@
 """One run's events, a JSON object to a line, appended as they happen."""
 
+import fcntl
 import json
 import os
 import re
 import secrets
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cache, cached_property
 from pathlib import Path
@@ -79,6 +80,18 @@ class Journal:
 
     def note(self, text: str) -> None:
         self.add(Noted(text))
+
+    @contextmanager
+    def going(self) -> Iterator[None]:
+        """Claim the run for this job. However the process ends, the claim ends with it."""
+        with (self.folder / FILE).open("ab") as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise SelfdebugError(
+                    f"Run {self.id} is still going.", "Wait for it, or stop it first."
+                ) from None
+            yield
 
     def _read(self) -> Iterator[Event]:
         with (self.folder / FILE).open("rb") as file:
