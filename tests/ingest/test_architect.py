@@ -96,6 +96,7 @@ def test_headers_reach_the_prompt_as_quoted_data(wish):
         ("convert height from metres to cm", "height", [162, 185, 170]),
         ("add a column year from born", "year", [1990, 1985, 2001]),
         ('replace "o" with "0" in city', "city", ["r0me", "0sl0", "lima"]),
+        ("add a column month with the month number of born", "month", [4, 11, 6]),
         ("height must be between 1.65 and 2", "height", [1.85, 1.7]),
         ("height must be at most 1.7", "height", [1.62, 1.7]),
         ("split born into month and year", "month", [4, 11, 6]),
@@ -122,6 +123,8 @@ def test_a_small_model_is_led_to_what_the_words_say(wish, want, name, values):
         "add a column initials from name",
         "round height up to 1 place",
         "make them uppercase",
+        'where city is not empty, write "x"',
+        'where city is empty, write "x" in name',
         "extract the year and month from born",
         "split name into last and first",
         'replace "-" with "/" in name',
@@ -130,6 +133,20 @@ def test_a_small_model_is_led_to_what_the_words_say(wish, want, name, values):
 def test_a_small_model_that_errs_or_ignores_words_is_not_trusted(load, catalog, want):
     plan, findings = Architect(catalog, allowed(lambda place: 1 - place)).design(load(PEOPLE).plan, want)
     assert plan.custom or grade_of(findings) != "earned"
+
+
+@pytest.mark.parametrize("want", ['Where city is empty, write "x"', 'write "x" in city if it is missing'])
+def test_a_condition_that_a_default_meets_raises_no_doubt(wish, want):
+    loaded, grade = wish(allowed(lambda place: place), want, "city,n\nrome,1\n,2\n")
+    assert (loaded.column("city"), grade) == (["rome", "x"], "earned")
+
+
+@pytest.mark.parametrize(("result", "gives"), [('"adA"', "string"), ("2.5", "number"), ("true", "boolean")])
+@pytest.mark.parametrize("pick", [0, 3])
+def test_an_examples_result_settles_the_type_of_a_custom_step(load, catalog, result, gives, pick):
+    want = f'add a column odd from name, e.g. "Ada" -> {result}'
+    plan, _ = Architect(catalog, allowed(lambda place: pick)).design(load(PEOPLE).plan, want)
+    assert [one.gives for one in plan.custom] == [gives]
 
 
 def test_names_with_a_comma_are_not_split_on_trust(wish):

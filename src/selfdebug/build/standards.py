@@ -11,6 +11,7 @@ from selfdebug.build.strength import Strength
 from selfdebug.values.errors import UNPARSABLE
 from selfdebug.values.verdict import Finding
 
+BRING_TESTS = "Bring your own with --tests."
 _FEWEST_TESTS = 3
 _LEAST_KILLED = 0.5
 
@@ -39,11 +40,11 @@ def of_code(scratch: Scratch, source: str) -> Iterator[Finding]:
 def of_tests(scratch: Scratch, tests: Sequence[UnitTest], strength: Strength) -> Iterator[Finding]:
     name = scratch.unit.name
     if not scratch.own and (len(tests) < _FEWEST_TESTS or not any(test.held_out for test in tests)):
-        message = f"Too few tests of `{name}` stand, or none is held out. Bring your own with --tests."
+        message = f"Too few tests of `{name}` stand, or none is held out. {BRING_TESTS}"
         yield Finding("few-tests", message, scratch.path, grade="review")
     answers = {repr(test.case.expected) if test.case else test.name for test in tests}
     if not scratch.own and len(tests) > len(answers) == 1:
-        message = f"Every test of `{name}` expects the same answer. Bring your own with --tests."
+        message = f"Every test of `{name}` expects the same answer. {BRING_TESTS}"
         yield Finding("few-tests", message, scratch.path, grade="review")
     if strength.survivors:
         weak = strength.killed < _LEAST_KILLED * strength.mutants

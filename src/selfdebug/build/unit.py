@@ -37,9 +37,7 @@ class UnitBuilder:
     def build(self) -> Made:
         name, lock = self._scratch.unit.name, self._lock
         if not self._failing:
-            message = (
-                f"The Tester wrote no test of `{name}` that could be admitted. Bring your own with --tests."
-            )
+            message = f"The Tester wrote no test of `{name}` that could be admitted. {standards.BRING_TESTS}"
             return self._made([Finding("few-tests", message, self._scratch.path, grade="red")], Strength())
         hidden = sum(test.held_out for test in lock.tests)
         self._journal.note(f"Locked {len(self._failing)} tests of {name}, {hidden} of them held out.")

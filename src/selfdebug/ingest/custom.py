@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from selfdebug.build.cases import Case
 from selfdebug.build.job import build_unit
 from selfdebug.build.plan import Unit
+from selfdebug.build.standards import BRING_TESTS
 from selfdebug.ingest.architect.wording import examples
 from selfdebug.ingest.catalog.client import Catalog
 from selfdebug.ingest.plan import PYTHON_TYPES, Custom, Plan, PlanColumn
@@ -15,6 +17,8 @@ from selfdebug.models import Recorded
 from selfdebug.sandbox import Sandbox
 from selfdebug.settings import Settings
 from selfdebug.values.verdict import Finding
+
+_ADD_EXAMPLE = 'an example to --want, as in "Ada Lovelace" -> "AL".'
 
 
 def build_custom(
@@ -46,14 +50,17 @@ def build_custom(
         )
         stub = f"{_unit(custom).signature}:\n    raise NotImplementedError\n"
         finished.append(custom.model_copy(update={"code": built.source or stub, "tests": dict(built.tests)}))
-        findings += built.findings
+        findings += [
+            replace(each, message=each.message.replace(BRING_TESTS, f"Add {_ADD_EXAMPLE}"))
+            for each in built.findings
+        ]
         if built.grade != "earned" or not built.source:
             message = f"The step `{custom.name}` did not earn its tests. Both are in the plan."
             findings.append(Finding("custom", message, grade="review" if built.grade == "review" else "red"))
         elif not known and models(settings.tester or settings.model).small:
             message = (
                 f"A small model wrote both `{custom.name}` and its tests, and may have misread the wish. "
-                'Read its results, or add an example to --want, as in "Ada Lovelace" -> "AL".'
+                f"Read its results, or add {_ADD_EXAMPLE}"
             )
             findings.append(Finding("custom", message, f"custom/{custom.name}.py", grade="review"))
     return plan.model_copy(update={"custom": tuple(finished)}), findings

@@ -68,6 +68,8 @@ class Interview:
                 continue
             explained = [*said, *(column.name for column in columns)]
             explained += plain_cues(operation, self.signatures.get(operation))
+            # With two columns, a condition may be about one and the change about the other.
+            explained += wording.idioms(operation, self.clause) if len(columns) == 1 else []
             # In `add month_name from date` the new name is all that is said, so it too must be explained.
             if fresh and set(wording.cues(operation)) & set(body):
                 explained.append(fresh)
@@ -136,6 +138,8 @@ class Interview:
             for text in (*(column.name for column in columns), fresh or "")
             for word in (text, *wording.words(text))
         }
+        # The word that opens a condition is never a value.
+        skip.update(map(str.lower, wording.idioms("default", self.clause)))
         schema = grammar(signature, self.clause, skip | set(wording.cues(signature.name)))
         joins = "strings" in signature.takes
         if schema is None or (fresh and len(columns) > 1 and not joins):
@@ -179,7 +183,9 @@ class Interview:
         ascii_name = "_".join(word for word in wording.words(name) if word.isascii())[:40]
         taken = [*self.signatures, *(custom.name for custom in self.plan.custom)]
         function = unused_name(f"{'make' if fresh else 'change'}_{ascii_name or 'value'}", taken)
-        answer = self._choose("type.jinja", list(_TYPES), column=columns[0], name=name)
+        shown = wording.example_types(self.clause)
+        choices = [label for label, kind in _TYPES.items() if not shown or kind in shown]
+        answer = self._choose("type.jinja", choices, column=columns[0], name=name)
         takes = columns[0].type if len(columns) == 1 else "strings"
         custom = Custom.model_validate(
             {"name": function, "takes": takes, "gives": _TYPES[answer], "contract": self.clause}

@@ -32,6 +32,10 @@ CUES = {
     "from_serial": "excel serial",
 }
 """The words that ask for each operation. For any other processor, they are the words of its name."""
+_IDIOMS = {
+    "default": r"\b(where|when|whenever|if) [\w ]*?\b(?:empty|missing|blank)\b",
+    "date_part": r"\b(?:year|quarter|month|week|day|weekday) (number)\b",
+}
 _FILLER = (
     "a an the and of to into in as by at on with from for is are be must should it its each every all please "
     "column columns field value values new add create derive extract make convert change turn put write "
@@ -92,6 +96,23 @@ def examples(want: str) -> list[tuple[str, str]]:
     """Pairs such as `"Ada Lovelace" -> "AL"`."""
     pairs = _EXAMPLE.findall(want)
     return [(given[1:-1], result[1:-1] if result[0] in "\"'`" else result) for given, result in pairs]
+
+
+def example_types(clause: str) -> set[str]:
+    """The types that the results of all its examples could have."""
+
+    def types(result: str) -> set[str]:
+        if result[0] in "\"'`":
+            return {"string"}
+        return {"boolean"} if result.isalpha() else {"number"} if "." in result else {"integer", "number"}
+
+    found = [types(result) for _, result in _EXAMPLE.findall(clause)]
+    return set.intersection(*found) if found else set()
+
+
+def idioms(operation: str, clause: str) -> list[str]:
+    """Words that this operation explains only in one phrase."""
+    return re.findall(_IDIOMS[operation], clause, re.I)[:1] if operation in _IDIOMS else []
 
 
 def new_name(clause: str) -> str | None:
