@@ -57,6 +57,13 @@ def test_a_slip_is_repaired_and_no_edit_is_offered_twice(search):
     assert proposal.change not in [later.change for later in session.propose(feedback)]
 
 
+def test_a_forgotten_import_is_added(search):
+    source = "def root(n):\n    return math.sqrt(n)\n"
+    session = search(source, "root(9) == 3", "root(16) == 4")
+    best = session.propose()[0]
+    assert (session.after(best), best.doubts) == (f"import math\n\n\n{source}", ())
+
+
 def test_edits_that_disagree_raise_a_doubt_that_names_the_input(search):
     session = search("def area(a, b):\n    return a - b\n", "area(2, 2) == 4", "area(2, 2) > 0")
     (proposal,) = session.propose()

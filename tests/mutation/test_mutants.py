@@ -94,6 +94,26 @@ def test_constants_and_defaults_are_edited_from_the_line_that_reads_them():
     assert all("OTHER = 20" in each for each in edited)
 
 
+@pytest.mark.parametrize(
+    ("head", "use", "added"),
+    [
+        ("#!/bin/env python\n{}@cached\n", "math.pi", "import math\n\n\n"),
+        ('"""Sums."""\n{}\n\n', "Counter(a)", "\nfrom collections import Counter\n"),
+        ("from __future__ import (\n    annotations,\n)\n{}", "os.path.sep", "import os\n"),
+        ("import re\n{}", "datetime.now()", "from datetime import datetime\n"),
+    ],
+)
+def test_a_forgotten_import_goes_where_imports_belong(head, use, added):
+    body = function(f"return {use}")
+    assert head.format(added) + body in texts(head.format("") + body)
+
+
+@pytest.mark.parametrize("body", ["return count", "return math.pi", "return pow(a, b)", "return nowhere.x"])
+def test_no_import_is_offered_for_a_name_that_is_bound_or_unknown(body):
+    text = "import numpy as math\n" + function(f"count = 1\n{body}")
+    assert {each.count("import") for each in texts(text)} == {1}
+
+
 def test_docstrings_annotations_and_asserts_are_left_alone():
     text = 'def f(a: list[int]) -> int:\n    """Has 3 parts."""\n    assert len(a) == 3\n    return a[0]\n'
     assert all(each.startswith(text[: text.index("    assert")]) for each in texts(text, classic=True))

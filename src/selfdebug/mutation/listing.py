@@ -8,7 +8,17 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
-from selfdebug.mutation import arguments, constants, guards, names, operators, sites, statements, terms
+from selfdebug.mutation import (
+    arguments,
+    constants,
+    guards,
+    imports,
+    names,
+    operators,
+    sites,
+    statements,
+    terms,
+)
 from selfdebug.mutation.mutant import Mutant
 from selfdebug.mutation.scope import Scope
 from selfdebug.mutation.source import Function, Source
@@ -32,6 +42,7 @@ _ALL: tuple[Operator, ...] = (
     names.wrong_function,
     names.wrong_attribute,
     names.confused_variables,
+    imports.missing_import,
     arguments.wrong_arguments,
     arguments.missing_argument,
     arguments.wrong_slice,
