@@ -112,3 +112,12 @@ def test_hundreds_of_failures_are_cut_to_one_of_each_kind_and_marked():
     assert "the other kind" in shown
     assert "characters cut from the middle" in shown
     assert "399 more failing tests is cut" in shown
+
+
+def test_the_gist_of_a_crash_has_the_assertion_the_statement_and_the_error():
+    output = (
+        "test_a.py:2: in test_a\n    check()\ntest_a.py:5: in check\n    assert f(0) == 1\n           ^^^^\n"
+        "a.py:2: in f\n    return 1 / n\n           ~~^~~\nE   ZeroDivisionError: <F at 0x7f>\nE   more"
+    )
+    gist = excerpt.gist(TestResult("test_a.py::test_a", "failed", output=output))
+    assert gist == "assert f(0) == 1\nreturn 1 / n\nZeroDivisionError: <F>"

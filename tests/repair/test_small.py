@@ -129,3 +129,9 @@ def test_a_line_that_the_files_encoding_cannot_hold_is_passed_over(run, calc):
     result, _ = run(ScriptedModel(small=True, revise=COPY, line=lines), calc, rounds=1)
     (edit,) = result.change.edits
     assert edit.after.data == edit.before.data.replace(b"+", b"*")
+
+
+def test_a_signature_that_the_test_cannot_call_is_not_pinned(run, calc):
+    calc["calc.py"] = "def area(width):\n    return width\ndef half(number): return number / 2\n"
+    model = ScriptedModel(small=True, revise=lambda ask: f"{ask.prefill}(a, b):\n    return a * b\n")
+    assert run(model, calc, rounds=1)[0].verdict.grade == "earned"

@@ -49,7 +49,8 @@ class Draws:
 
     def _whole(self, *, shown: bool) -> list[Proposal]:
         suspect, feedback = self._suspect, self._feedback
-        opening = sketch.opening(suspect, pinned=not shown or feedback.round % 3 != 0)
+        free = sketch.is_miscalled(suspect, feedback.symptom) or (shown and feedback.round % 3 == 0)
+        opening = sketch.opening(suspect, pinned=not free)
         rest = len(sketch.abridged(suspect.source)) - len(opening)
         room = rest // 2 + (_NEW_TOKENS if feedback.task else _ADDED_TOKENS)
         request = Request(

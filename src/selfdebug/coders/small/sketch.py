@@ -37,6 +37,12 @@ def is_short(suspect: Suspect) -> bool:
     return 0 < len(_body(suspect)) <= _SHORT_BODY
 
 
+def is_miscalled(suspect: Suspect, symptom: str) -> bool:
+    """Whether Python says that a call does not fit its signature."""
+    name = re.escape(suspect.name.rpartition(".")[2])
+    return bool(re.search(rf"TypeError: .*\b{name}\(\) (takes|missing|got) ", symptom))
+
+
 def stems(suspect: Suspect) -> dict[int, str]:
     """For each line worth rewriting, most suspect first, the function as far as that line's first word."""
     body, head = _body(suspect), opening(suspect, pinned=True)
