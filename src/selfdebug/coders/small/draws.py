@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 
 from selfdebug.coders.edits import read_edits
+from selfdebug.coders.edits.indentation import indent_of
 from selfdebug.coders.small import sketch
 from selfdebug.models import Model, render
 from selfdebug.values.change import Change
@@ -104,8 +105,7 @@ class Draws:
     def _spliced(self, code: str, start: int, end: int) -> Proposal:
         """Put code in the place of these lines, indented as the first of them is."""
         lines = self._snapshot.text(self._suspect.path).split("\n")
-        indent = lines[start - 1].removesuffix(lines[start - 1].lstrip(" \t"))
-        lines[start - 1 : end] = [textwrap.indent(code, indent)]
+        lines[start - 1 : end] = [textwrap.indent(code, indent_of(lines[start - 1]))]
         return self._proposal(lambda: self._snapshot.rewrite(self._suspect.path, "\n".join(lines)))
 
     def _proposal(self, change: Callable[[], Change]) -> Proposal:
