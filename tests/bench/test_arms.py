@@ -1,14 +1,17 @@
+import itertools
 import json
 import shlex
 import sys
+from types import SimpleNamespace
 
 import pytest
 from scripted import ScriptedModel
 
-from selfdebug.bench import bench
+from selfdebug.bench import bench, sharing
 from selfdebug.bench.arms.replies import solution_in
 from selfdebug.bench.tasks.problem import Problem
 from selfdebug.sandbox import survey
+from selfdebug.values.chat import Request
 
 QUICK = {"jobs": 1, "search": False, "workers": 1}
 
@@ -138,3 +141,36 @@ def test_a_draft_keeps_what_the_task_came_with_and_drops_demonstrations():
 def test_a_draft_may_spell_the_name_in_other_capitals_and_leaves_its_tests_behind():
     reply = fenced("def get_odd(n): return get_odd(n - 1)\ndef test_it(): assert get_odd(1)")
     assert solution_in(reply, Problem("get_Odd", "", ())) == "def get_Odd(n): return get_Odd(n - 1)\n"
+
+
+def test_one_arm_can_have_the_search_and_is_charged_for_the_reply_that_it_shares(
+    data, pack, using, monkeypatch
+):
+    clock = itertools.count(step=1000)
+    monkeypatch.setattr(sharing, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    model = ScriptedModel(revise=[fenced("def area(width, height):\n    return 0")])
+    using(model)
+
+    result = bench(data(pack()), strategies=["tests", "tests+search"], rounds=1, **QUICK)
+
+    assert len(model.requests) == 1
+    assert [(arm.name, arm.fixed_by, arm.usage.tokens) for arm in result.arms] == [
+        ("tests", {}, 110),
+        ("tests+search", {"search": 1}, 110),
+    ]
+    assert trials_of(result)[1]["seconds"] > 1000
+    assert result.comparisons[-1].difference.value == -1
+
+
+def test_under_a_time_limit_every_arm_waits_for_its_own_replies(data, pack, using):
+    model = ScriptedModel(revise=lambda _: fenced("def area(width, height):\n    return width * height"))
+    using(model)
+    bench(data(pack()), strategies=["tests", "tests+search"], max_seconds=600, **QUICK)
+    assert len(model.requests) == 2
+
+
+def test_an_arm_that_repeats_a_request_gets_a_new_reply():
+    model, answers = ScriptedModel(revise=["one", "two", "three"]), {}
+    first, second = (sharing.Sharing(model, answers, []) for _ in range(2))
+    texts = [arm.ask(Request("revise", "Again."))[0].text for arm in (first, first, second, second, second)]
+    assert texts == ["one", "two", "one", "two", "three"]

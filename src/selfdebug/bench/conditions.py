@@ -10,11 +10,11 @@ from typing import Any, get_args
 
 from selfdebug.api.opening import settings_in
 from selfdebug.bench.tasks import Dataset
-from selfdebug.bench.work import WRITERS
+from selfdebug.bench.work import WITH_SEARCH, WRITERS
 from selfdebug.settings import Settings, home
 from selfdebug.values.errors import SelfdebugError
 
-ARMS = (*get_args(Settings.model_fields["strategy"].annotation), *WRITERS)
+_STRATEGIES = get_args(Settings.model_fields["strategy"].annotation)
 _CODERS = (
     *("model", "base_url", "seed", "agent", "architect", "tester", "coder", "rounds", "samples", "stall"),
     *("max_seconds", "max_tokens", "max_cost", "search", "search_seconds"),
@@ -38,8 +38,11 @@ def settings_for(flags: Mapping[str, Any]) -> Settings:
 
 def check_arms(arms: Sequence[str], data: Dataset, settings: Settings) -> None:
     """Refuse now what would otherwise fail on every task."""
-    if unknown := [arm for arm in arms if arm not in ARMS]:
-        raise SelfdebugError(f"There is no strategy `{unknown[0]}`.", f"Choose from {', '.join(ARMS)}.")
+    if unknown := [
+        arm for arm in arms if arm not in WRITERS and arm.removesuffix(WITH_SEARCH) not in _STRATEGIES
+    ]:
+        known = ", ".join((*_STRATEGIES, *WRITERS))
+        raise SelfdebugError(f"There is no strategy `{unknown[0]}`.", f"Choose from {known}.")
     if writers := [arm for arm in arms if arm in WRITERS]:
         if not all(task.problem for task in data.tasks):
             raise SelfdebugError(

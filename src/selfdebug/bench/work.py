@@ -3,7 +3,6 @@
 import re
 import tempfile
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,6 +14,7 @@ from selfdebug.bench.arms.naive import naive
 from selfdebug.bench.arms.replies import assertion_losses
 from selfdebug.bench.arms.roles import roles
 from selfdebug.bench.secrecy import Hiding
+from selfdebug.bench.sharing import Answers, Sharing
 from selfdebug.bench.tasks import Task
 from selfdebug.bench.trial import Checkpoint, Draft, Trial
 from selfdebug.journal import Journal
@@ -29,6 +29,8 @@ from selfdebug.workspace import Snapshot, diff
 
 WRITERS = ("naive", "build")
 """The arms that write their own tests. The others are the loop's strategies."""
+WITH_SEARCH = "+search"
+"""After a strategy's name, it gives that arm the search when the others have none."""
 
 _models: dict[tuple[str, str | None], Model] = {}
 """Shared by every task of this process: a local model takes seconds to load."""
@@ -59,13 +61,16 @@ class Done:
 
 def perform(job: Job) -> Done:
     trials: list[Trial] = []
+    answers: Answers = {}
     try:
         with job.task.opened(job.settings) as (base, settings):
             if job.task.problem and not job.draft and {*job.arms} - {*WRITERS}:
-                tools = _tools(job, "draft", base, settings)
+                tools = _tools(job, "draft", base, settings, {})
                 job = replace(job, draft=draft(job.task.problem, tools, job.temperature))
             for arm in job.arms:
-                trials.append(_trial(job, arm, _tools(job, arm, base, settings)))
+                # Under a time limit, a reply that takes no time would buy a later arm more rounds.
+                shared = {} if settings.max_seconds else answers
+                trials.append(_trial(job, arm, _tools(job, arm, base, settings, shared)))
     except SelfdebugError as error:
         return Done(job.task.id, tuple(trials), error)
     return Done(job.task.id, tuple(trials))
@@ -82,12 +87,20 @@ def close_models() -> None:
         _models.popitem()[1].close()
 
 
-def _tools(job: Job, name: str, base: Snapshot, settings: Settings) -> Tools:
+def _tools(job: Job, name: str, base: Snapshot, settings: Settings, answers: Answers) -> Tools:
     journal = _journal(job, name)
-    strategy = {} if name in (*WRITERS, "draft") else {"strategy": name}
-    settings = settings.model_copy(update={"seed": settings.seed + job.repeat, **strategy})
-    models: Callable[[str], Recorded] = cache(lambda spec: Recorded(model_for(spec, settings), journal))
-    return Tools(base, settings, journal, Hiding(_sandbox(settings.sandbox), job.secrets), models)
+    own: dict[str, object] = {"seed": settings.seed + job.repeat}
+    if name not in (*WRITERS, "draft"):
+        own["strategy"] = name.removesuffix(WITH_SEARCH)
+        own["search"] = settings.search or name.endswith(WITH_SEARCH)
+    settings = settings.model_copy(update=own)
+    spared: list[float] = []
+
+    @cache
+    def models(spec: str) -> Recorded:
+        return Recorded(Sharing(model_for(spec, settings), answers, spared), journal)
+
+    return Tools(base, settings, journal, Hiding(_sandbox(settings.sandbox), job.secrets), models, spared)
 
 
 def _journal(job: Job, name: str) -> Journal:
@@ -112,7 +125,7 @@ def _effort(job: Job, arm: str, tools: Tools) -> Effort:
 def _trial(job: Job, arm: str, tools: Tools) -> Trial:
     began = time.monotonic()
     effort = _effort(job, arm, tools)
-    seconds = time.monotonic() - began
+    seconds = time.monotonic() - began + sum(tools.spared)
     first = None if arm in WRITERS else job.draft
     scores = job.task.score(tools.base, [step.change for step in effort.steps], tools.settings, tools.sandbox)
     scored = zip(effort.steps, scores.outcomes, strict=True)

@@ -20,6 +20,8 @@ class Tools:
     journal: Journal
     sandbox: Sandbox
     models: Callable[[str], Recorded]
+    spared: Sequence[float]
+    """The seconds of each reply that an earlier arm had waited for."""
 
     def coder_model(self) -> Recorded | None:
         settings = self.settings
