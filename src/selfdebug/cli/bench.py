@@ -36,7 +36,8 @@ def bench(parser: argparse.ArgumentParser) -> Handler:
         nargs="+",
         default=[],
         metavar="S",
-        help=f"The arms to compare: {strategies}, naive or build.",
+        help=f"The arms to compare: {strategies}, naive or build. "
+        "S+search keeps the search despite --no-search.",
     )
     add("--hidden", metavar="FILE", help="Further tests of the same tasks. For projects, a folder of tests.")
     add("--out", metavar="DIR", help="Where the results and the page go. Default: the state folder.")
