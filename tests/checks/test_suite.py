@@ -66,6 +66,16 @@ def test_a_hang_is_reported_with_its_line_and_state(project, opened):
     assert "spin.py:2 in spin with n = 7" in evidence.failing[0].message
 
 
+def test_a_hang_is_placed_in_its_loop_and_not_in_the_helper_that_the_alarm_found(project, opened):
+    source = "import time\ndef ready(): time.sleep(0.005)\ndef spin(n):\n    while not ready(): pass\n"
+    root = project({"spin.py": source, "test_spin.py": "from spin import spin\ndef test_spin(): spin(7)\n"})
+    suite, snapshot = opened(root, test_timeout=1)
+    (result,) = suite.run(snapshot).failing
+    assert result.frames[-1] == Frame("spin.py", 4, "spin")
+    assert "spin.py:4 in spin with n = 7" in result.message
+    assert "alarm.py" not in result.output
+
+
 def test_a_test_that_prints_more_than_fits_in_memory_keeps_its_result_and_harms_no_other(project, opened):
     tests = """
         import os

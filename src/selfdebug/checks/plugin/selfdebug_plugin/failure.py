@@ -17,10 +17,11 @@ _WRAPPERS = ("CollectError", "ConftestImportFailure", "UnexpectedException")
 def describe(error: BaseException, channel: Channel) -> dict[str, Any]:
     while type(error).__name__ in _WRAPPERS and (inner := error.__cause__ or error.__context__):
         error = inner
+    passing = error.passing if isinstance(error, Hung) else ()
     inside = [
         (path, line or 0, frame)
         for frame, line in walk_tb(error.__traceback__)
-        if (path := channel.path(frame.f_code.co_filename))
+        if frame not in passing and (path := channel.path(frame.f_code.co_filename))
     ][-_FRAME_LIMIT:]
     frames = [(path, line, frame.f_code.co_name) for path, line, frame in inside]
     if isinstance(error, SyntaxError) and (path := channel.path(error.filename or "<unknown>")):
