@@ -62,6 +62,11 @@ def test_a_draft_that_fits_only_the_visible_test_is_a_false_green(data, mbpp, hu
     ]
 
 
+def test_an_arm_with_its_own_search_needs_no_model(data, pack):
+    result = bench(data(pack()), model="none", strategies=["explain+search"], **QUICK)
+    assert result.arms[0].fixed_by == {"search": 1}
+
+
 def test_the_search_alone_is_scored_by_both_sets_of_tests(data, pack, humaneval, cli):
     plus = humaneval(test="def check(candidate):\n    assert candidate(-1, 1) == 0\n")
     code, result = cli(data(pack()), "--model", "none", "--hidden", data(plus, name="plus.jsonl.gz"))

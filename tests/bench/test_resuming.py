@@ -110,6 +110,7 @@ def test_results_are_never_mixed(drafts, data, mbpp, tmp_path):
         (["--strategy", "guess"], "no strategy `guess`"),
         (["--strategy", "naive"], "needs a model"),
         (["--no-search"], "no coder"),
+        (["--no-search", "--strategy", "explain+search", "explain"], "no coder"),
         (["--hidden", "missing.jsonl"], "cannot be read"),
         (["--out", "data/tasks.jsonl"], "cannot be stored"),
         (["--ray", "local"], "host and a port"),

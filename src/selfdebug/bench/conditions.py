@@ -50,7 +50,8 @@ def check_arms(arms: Sequence[str], data: Dataset, settings: Settings) -> None:
             )
         if settings.model == "none" or settings.agent:
             raise SelfdebugError(f"`{writers[0]}` needs a model.", "Name one with --model, and drop --agent.")
-    if settings.model == "none" and not (settings.agent or settings.search):
+    searches = settings.search or all(arm.endswith(WITH_SEARCH) for arm in arms)
+    if settings.model == "none" and not (settings.agent or searches):
         raise SelfdebugError(
             "With no model and no search there is no coder.", "Name a --model, or drop --no-search."
         )
