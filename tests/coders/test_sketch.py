@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from selfdebug.coders.small import sketch
 from selfdebug.values.evidence import Suspect
 
@@ -36,3 +38,21 @@ def test_a_stem_hides_its_line_and_all_below_and_the_most_suspect_comes_first():
         (7, "def size(n):\n    if n:\n        n += 1\n    # A byte.\n    else:\n\n        return"),
         (2, "def size(n):\n    if"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "kept"),
+    [
+        ("a.py", "x = 1  # why # so", "x = 2", "x = 2  # why # so"),
+        ("a.py", "x = 1  # noqa", "x = 2  # fixed", "x = 2  # noqa"),
+        ("a.py", "x = 1", "x = 2  # fixed", "x = 2  # fixed"),
+        ("a.py", r"x = 'a\' # b' // 2", "x = 2", "x = 2"),
+        ("a.py", 'x = "a" # it\'s', 'x = " # b"', 'x = " # b" # it\'s'),
+        ("a.js", 'x = "a // b"; // why', "x = 2;", "x = 2; // why"),
+        ("a.c", "x = /* one */ 1; /* why */", "x = 2;", "x = 2; /* why */"),
+        ("a.c", "x = /* one */ 1;", "x = 2;", "x = 2;"),
+    ],
+)
+def test_only_a_comment_that_ends_the_line_is_carried_over(path, old, new, kept):
+    source = f"def f():\n    {old}" if path == "a.py" else f"void f() {{\n    {old}\n}}"
+    assert sketch.with_remark(new, Suspect(path, "f", 1, 3, 1.0, source=source), 2) == kept

@@ -1,4 +1,5 @@
 import pytest
+from diffs import edited
 from scripted import ScriptedModel
 
 from selfdebug.values.events import Checked, Tried
@@ -14,10 +15,6 @@ def area(body):
 
 
 RIGHT = area("width * height")
-
-
-def edited(result):
-    return [line for line in diff(result.change).split("\n") if line[:1] in "+-" and line[1:4] == "   "]
 
 
 def kinds(journal):

@@ -1,18 +1,14 @@
 import json
 
 import pytest
+from diffs import edited
 from scripted import ScriptedModel
 
 from selfdebug.values.events import Tried
-from selfdebug.workspace import diff
 
 CLAIMS = json.dumps(
     {"problem": "7", "hypothesis": "It adds.", "intent": "Multiply.", "will_pass": ["test_area"]}
 )
-
-
-def edited(result):
-    return [line for line in diff(result.change).split("\n") if line[:1] in "+-" and line[1:4] == "   "]
 
 
 def body(text):
@@ -44,6 +40,12 @@ def test_a_model_that_copies_the_bug_writes_the_line_without_seeing_it(run):
     assert "assert area(3, 4) == 12\nassert 7 == 12" in asked.prompt
     tried = journal.last(Tried)
     assert (tried.proposal.hypothesis, tried.prediction_held) == ("It adds. (calc.py:6)", True)
+
+
+def test_a_rewritten_line_keeps_its_comment(run, calc):
+    calc["calc.py"] = calc["calc.py"].replace("+ height", "+ height  # noqa: E501")
+    result, _ = run(ScriptedModel(small=True, revise=COPY, line=endings("width * height")), calc, rounds=1)
+    assert edited(result)[1:] == ["+    return width * height  # noqa: E501"]
 
 
 def test_a_line_that_fits_the_test_by_a_trick_is_still_judged(run):

@@ -86,7 +86,8 @@ class Draws:
             )
             replies = (reply for reply in self._model.ask(request) if not reply.cut_off)
             lines = (reply.text.rpartition("\n")[2].strip() for reply in replies)
-            yield [self._spliced(line, number, number) for line in lines]
+            whole = (sketch.with_remark(line, self._suspect, number) for line in lines)
+            yield [self._spliced(line, number, number) for line in whole]
 
     def _prompt(self, shown: bool) -> str:
         template = "shown.jinja" if shown else "hidden.jinja"

@@ -15,6 +15,7 @@ _BRACED = re.compile(r"(?P<head>.*?\{)[ \t]*\n.*(?P<tail>\n\}[^\n]*)", re.DOTALL
 _DOCSTRINGS = re.compile(r"""(:[ \t]*)(?:\n\s*r?("{3}|'{3}).*?\2)+""", re.DOTALL)
 # No comment, and no line that is one word, such as `else:`.
 _STEM = re.compile(r"\s*+(?!#|//)\w*+(?=.*[^\s:;{}])")
+_CODE = r"""(?>"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|.)*?"""
 _SHORT_DOCSTRING = 700
 _SHORT_BODY = 20
 
@@ -83,6 +84,15 @@ def completed(reply: str, suspect: Suspect) -> str:
         return reply + braced["tail"] if reply.count("{") > reply.count("}") else reply
     function = _function(textwrap.dedent(suspect.source))
     return _DOCSTRINGS.sub(r"\1", reply, 1) if function and ast.get_docstring(function) else reply
+
+
+def with_remark(line: str, suspect: Suspect, number: int) -> str:
+    """A new line with the comment that ended the old one, which the model may not have seen."""
+    ending = r"#.*" if suspect.language == "python" else r"//.*|/\*(?:(?!\*/).)*\*/"
+    remarked = re.compile(rf"({_CODE})(\s++(?:{ending}))")
+    if not (old := remarked.fullmatch(_body(suspect)[number].strip())):
+        return line
+    return (new[1] if (new := remarked.fullmatch(line)) else line) + old[2]
 
 
 def _body(suspect: Suspect) -> dict[int, str]:
