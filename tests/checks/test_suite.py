@@ -76,6 +76,16 @@ def test_a_hang_is_placed_in_its_loop_and_not_in_the_helper_that_the_alarm_found
     assert "alarm.py" not in result.output
 
 
+def test_an_error_that_lands_in_the_tracer_shows_only_the_projects_frames(project, opened):
+    source = "def down(n):\n    return down(n + 1)\n"
+    root = project({"down.py": source, "test_down.py": "from down import down\ndef test_down(): down(0)\n"})
+    suite, snapshot = opened(root)
+    (result,) = suite.run(snapshot, instruments={"lines": {}}).failing
+    assert "RecursionError" in result.message
+    assert "down.py:2" in result.output
+    assert "selfdebug_plugin" not in result.output
+
+
 def test_a_test_that_prints_more_than_fits_in_memory_keeps_its_result_and_harms_no_other(project, opened):
     tests = """
         import os

@@ -6,6 +6,8 @@ import json
 import os
 from typing import Any
 
+__tracebackhide__ = True  # The tracer calls into this file.
+
 # Our own references, which the mocks in a project's tests cannot reach.
 _encode = json.JSONEncoder(default=str).encode
 _write = os.write

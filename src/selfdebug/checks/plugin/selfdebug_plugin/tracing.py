@@ -12,6 +12,7 @@ from typing import Any
 
 from selfdebug_plugin.channel import Channel
 
+__tracebackhide__ = True  # An error can land in the tracer. pytest leaves these frames out of the evidence.
 _PATIENCE = 5000
 """Lines that one function may run in one test before all of its lines count as run and tracing lets go."""
 
