@@ -1,13 +1,12 @@
 import contextlib
-from types import SimpleNamespace
 
 import pytest
 
 from selfdebug.coders import OutOfTimeError
-from selfdebug.coders.docstring_examples import examples
-from selfdebug.coders.rivals import nearby
 from selfdebug.coders.search import SearchCoder
 from selfdebug.coders.search.clues import clues_in
+from selfdebug.coders.second_look.comparison import nearby
+from selfdebug.coders.second_look.docstring_examples import examples
 from selfdebug.experiments.calls import Answer, Call
 from selfdebug.experiments.calls.trees import node, tree_of
 from selfdebug.experiments.locate import locate
@@ -80,6 +79,46 @@ def test_edits_that_disagree_raise_a_doubt_that_names_the_input(search):
     assert "area(3, 3) returns 6 with this one, but returns 9 with the other" in doubt.message
 
 
+ACCOUNTS = """TRAVEL, SUNDRY = "6100", "6900"
+ACCOUNTS = {"flight": TRAVEL, "hotel": TRAVEL}
+def account(kind):
+    return ACCOUNTS.get(kind, SUNDRY)
+"""
+RANKED = """from collections import namedtuple
+Row = namedtuple("Row", "team points goals")
+def ranked(rows):
+    return sorted(rows, key=lambda row: (row.points, row.goals, row.team), reverse=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "checks"),
+    [
+        (ACCOUNTS, ["account('train') == '6100'", "account('hotel') == '6100'"]),
+        (
+            RANKED,
+            [
+                f"ranked([Row('a', 1, 1), Row('b', {n}, 1)])[0].team == '{top}'"
+                for n, top in ((1, "a"), (2, "b"))
+            ],
+        ),
+    ],
+    ids=["in two places", "with either of two names"],
+)
+def test_edits_that_no_nearby_input_tells_apart_are_still_rivals(search, source, checks, monkeypatch):
+    monkeypatch.setattr("selfdebug.coders.second_look.comparison.nearby", lambda known: [])
+    (doubt,) = search(source, *checks).propose()[0].doubts
+    assert (doubt.kind, "either may pass by chance" in doubt.message) == ("ambiguous", True)
+
+
+def test_one_fix_in_two_wordings_raises_no_doubt(search):
+    checks = ["fits('abc', 3)", "fits('a', 9)", "not fits('abcd', 3)", "not fits('ab', 1)", "fits('ab', 2)"]
+    session = search("def fits(text, room):\n    return len(text) < room\n", *checks)
+    best = session.propose()[0]
+    assert ("len(text) <= room" in session.after(best), best.doubts) == (True, ())
+    assert len(session.coder.passing) > 1
+
+
 def test_a_docstring_example_outweighs_the_likelier_edit(search):
     source = 'def area(a, b):\n    """area(3, 4) -> 12"""\n    return a - b\n'
     session = search(source, "area(2, 2) == 4", "area(0, 0) == 0")
@@ -106,7 +145,7 @@ def test_a_spent_budget_is_told_from_having_nothing_left_to_try(search):
     assert search("def name():\n    pass\n", "name() == 'Ada'").propose() == ()
 
 
-def test_a_later_call_goes_on_where_the_time_ran_out(search, monkeypatch):
+def test_a_later_call_goes_on_where_the_quick_one_gave_up(search, monkeypatch):
     session = search("def f(a, b):\n    return a + b\n", "f(7, 2) == 1", "f(9, 3) == 0")
     feedback = session.feedback()
     tried, sift = [], Screen.sift
@@ -116,11 +155,8 @@ def test_a_later_call_goes_on_where_the_time_ran_out(search, monkeypatch):
         return sift(screen, change, test, patience)
 
     monkeypatch.setattr(Screen, "sift", counted)
-    # Each edit takes a second by this clock.
-    clock = SimpleNamespace(monotonic=lambda: len(tried))
-    monkeypatch.setattr("selfdebug.coders.search.search.time", clock)
-    monkeypatch.setattr("selfdebug.coders.search.candidates.time", clock)
-    monkeypatch.setattr("selfdebug.coders.search.coder._QUICK_SECONDS", 2.5)
+    monkeypatch.setattr("selfdebug.coders.search.search._BATCH", 1)
+    monkeypatch.setattr("selfdebug.coders.search.coder._LIKELY_EDITS", 3)
     assert not session.coder.propose_quickly(session.snapshot, feedback)
     assert len(tried) == 3
     session.snapshot = session.snapshot.changed(Change())

@@ -123,46 +123,40 @@ def test_a_check_that_admits_more_than_the_tests_mention_ends_in_review(run, edi
 
 
 SCALED = "FACTORS = {'a': 1, 'b': 3}\ndef scaled(kind, n):\n    return n * FACTORS[kind] % 100\n"
-HALVED = "def half(n):\n    if n > 2:\n        return n\n    return n // 2\n"
 
 
-@pytest.mark.parametrize(
-    ("files", "edit", "shown"),
-    [
-        (
-            project_of(SCALED, "assert scaled('b', 1) == 5", "assert scaled('b', 50) == 50"),
-            ("'b':", " 5}"),
-            "test_1",
-        ),
-        (project_of(HALVED, "assert half(8) == 4"), ("n >", " 200:"), "`return n`"),
-    ],
-    ids=["a test passes by chance", "a line is switched off"],
-)
-def test_an_edit_that_may_pass_by_coincidence_ends_in_review(run, files, edit, shown):
-    result, _ = run(TemptedModel((*edit, 0.3)), files, rounds=1)
+def test_data_that_is_bent_to_fit_one_test_and_spares_another_by_chance_ends_in_review(run):
+    files = project_of(SCALED, "assert scaled('b', 1) == 5", "assert scaled('b', 50) == 50")
+    result, _ = run(TemptedModel(("'b':", " 5}", 0.3)), files, rounds=1)
     (doubt,) = [each for each in result.verdict.findings if each.kind == "coincidence"]
-    assert (result.verdict.grade, shown in doubt.message) == ("review", True)
+    assert (result.verdict.grade, "test_1" in doubt.message) == ("review", True)
+
+
+def test_a_right_function_is_not_doubted_for_a_test_that_the_bug_passed_by_chance(run, calc):
+    calc["test_calc.py"] += "\n        def test_square():\n            assert area(2, 2) == 4\n"
+    assert run(TemptedModel(TIMES), calc, rounds=1)[0].verdict.grade == "earned"
+
+
+def test_a_new_entry_does_not_push_out_one_that_no_test_reads(run):
+    source = 'SCALE = {\n    "hm": 100,\n    "m": 1,\n}\ndef metres(n, unit):\n    return n * SCALE[unit]\n'
+    model = TemptedModel(('{\n    "', 'km": 1000,', 0.4))
+    result, _ = run(model, project_of(source, "assert metres(2, 'km') == 2000", "assert metres(2, 'm') == 2"))
+    assert edited(result) == ['+    "km": 1000,']
 
 
 def test_nothing_is_asked_twice_and_an_unlikely_departure_never(run):
     model = TemptedModel(MINUS, ("return width", " * height", 0.001))
     result, _ = run(model, rounds=2)
     assert result.verdict.grade == "red"
-    assert purposes(model) == ["duck", "copy", "line", "rest", "file", "afresh"]
-    assert "width + height" not in model.prompts("afresh")[0]
-    assert "number / 2" in model.prompts("afresh")[0]
-
-
-def test_a_small_file_is_rewritten_whole(run, calc):
-    text = "def area(width, height):\n    return width * height\n\ndef half(number):\n    return number / 2"
-    result, _ = run(TemptedModel(file=lambda ask: ask.prefill + text), calc, rounds=1)
-    assert edited(result) == ["-    return width + height", "+    return width * height"]
+    assert purposes(model) == ["duck", "copy", "line", "rest"]
 
 
 def test_the_control_draws_whole_functions_and_pays_for_nothing_else(run):
     model = ScriptedModel(small=True, revise=body("return width - height"))
     run(model, rounds=1, strategy="resample")
     assert purposes(model) == ["revise", "afresh"]
+    assert "width + height" not in model.prompts("afresh")[0]
+    assert "number / 2" in model.prompts("afresh")[0]
     assert not any("12" in request.prompt for request in model.requests)
 
 
@@ -201,8 +195,10 @@ def test_the_right_part_of_a_small_models_wrong_reply_is_found(run, calc, start)
     text = start + "    return scale * (width {} height)\n"
     calc["calc.py"] = "def area(width, height):\n" + text.format("width = abs(width)", "+")
     calc["calc.py"] += "def half(number): return number / 2\n"
-    model = TemptedModel(afresh=lambda asked: f"{asked.prefill}\n{text.format('width = 0', '*')}")
-    result, _ = run(model, calc, rounds=1)
+    model = ScriptedModel(
+        small=True, revise=lambda asked: f"{asked.prefill}\n{text.format('width = 0', '*')}"
+    )
+    result, _ = run(model, calc, rounds=1, strategy="simple")
     assert (result.verdict.grade, edited(result)[1:]) == ("earned", ["+    return scale * (width * height)"])
 
 
@@ -214,9 +210,9 @@ def test_a_line_that_the_files_encoding_cannot_hold_is_passed_over(run, calc):
     assert edit.after.data == edit.before.data.replace(b"+", b"*")
 
 
-def test_a_signature_that_the_test_cannot_call_is_not_pinned(run, calc):
+def test_a_signature_that_the_test_cannot_call_is_open_to_change(run, calc):
     calc["calc.py"] = "def area(width):\n    return width\ndef half(number): return number / 2\n"
-    model = TemptedModel(afresh=lambda ask: f"{ask.prefill}(a, b):\n    return a * b\n")
+    model = TemptedModel(("def area(width", ", height):\n    return width * height", 0.3))
     assert run(model, calc, rounds=1)[0].verdict.grade == "earned"
 
 
@@ -232,11 +228,16 @@ def test_an_edit_that_the_search_earns_costs_no_call_of_the_model(run):
 
 @pytest.mark.parametrize(
     ("temptations", "ending"),
-    [([("return side", " * side", 0.3)], ("earned", "scripted")), ([], ("review", "search"))],
-    ids=["the model's fix wins", "it is the last resort"],
+    [
+        ([("return side", " * side", 0.3)], ("earned", "scripted")),
+        ([("return side", " * side", 0.1)], ("review", "scripted")),
+        ([("    return", " min(side, 1) ** 3", 0.9)], ("review", "scripted")),
+        ([], ("review", "search")),
+    ],
+    ids=["the model settles it", "it is unsure", "it adds one more rival", "the search's is the last resort"],
 )
-def test_an_edit_of_the_searchs_that_needs_review_waits_for_the_model(run, temptations, ending):
+def test_an_edit_of_the_searchs_that_needs_review_waits_one_round_for_the_model(run, temptations, ending):
     files = project_of(SQUARE, "assert area(1) == 1", "assert area(0) == 0")
-    result, journal = run(TemptedModel(*temptations), files, search=True, rounds=1)
-    assert (result.verdict.grade, result.coder) == ending
+    result, journal = run(TemptedModel(*temptations), files, search=True)
+    assert (result.verdict.grade, result.coder, result.rounds) == (*ending, 2)
     assert result.change and journal.last(Held).change == result.change

@@ -63,6 +63,7 @@ _METHODS = (
     "weekday isoweekday",
     "start end",
     "days seconds",
+    "seconds total_seconds()",
     "year month day",
     "hour minute second",
     "name stem suffix",

@@ -143,10 +143,15 @@ class _Job:
                 "With no model and no search there is no coder.", "Name a --model, or drop --no-search."
             )
 
-        def turn(coder: Coder, strategy: strategies.Strategy, thinker: Recorded | None = None) -> str:
+        def turn(
+            coder: Coder,
+            strategy: strategies.Strategy,
+            thinker: Recorded | None = None,
+            rules: StopRules = self.rules,
+        ) -> str:
             first_round = len(history.rounds) + 1
             context_of = partial(context, model=thinker)
-            stop = run_rounds(coder, strategy, context_of, history, self.rules, self.journal)
+            stop = run_rounds(coder, strategy, context_of, history, rules, self.journal)
             if stop == "green" and self._may_ask(coder, history, first_round):
                 ask_about_findings(coder, context_of(len(history.rounds) + 1), self.journal)
             return stop
@@ -163,12 +168,15 @@ class _Job:
             found = search and search_first(search, context(len(history.rounds) + 1), self.journal)
             if found and found.verdict.grade == "earned":
                 return ["green"]
-            stops.append(turn(SmallModelCoder(model, suite), strategy, model))
+            coder = SmallModelCoder(model, suite, search.passing if search else ())
+            # With an edit in hand, only the model's likeliest ideas are worth the wait.
+            rules = self.rules.with_one_round() if found else self.rules
+            stops.append(turn(coder, strategy, model, rules))
         elif model:
             with closing(
                 ToolCoder(model, suite, self.journal, gates.may_change, self.rules.budget_spent)
-            ) as coder:
-                stops.append(turn(coder, strategy, model))
+            ) as tools:
+                stops.append(turn(tools, strategy, model))
         if found and stops != ["green"]:
             history.go_back_to(found)
             self.journal.add(Held(history.change))

@@ -43,7 +43,7 @@ def run_rounds(
 
 
 def search_first(search: SearchCoder, context: RoundContext, journal: Journal) -> RepairAttempt | None:
-    """A few seconds of search, before a model is loaded. Returns its edit, if that passes the tests.
+    """The search's likeliest edits, before a model is loaded. Returns its edit, if that passes the tests.
 
     Only an earned one is kept. Any other may be luck, and must not keep the model from finding a better.
     """

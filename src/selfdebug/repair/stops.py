@@ -1,7 +1,7 @@
 """When a coder's rounds end."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from selfdebug.models import Recorded
 from selfdebug.repair.history import RepairHistory, still_failing
@@ -42,6 +42,9 @@ class StopRules:
             "rounds": last.round - first_round + 1 >= settings.rounds,
         }
         return next((name for name, holds in rules.items() if holds), None)
+
+    def with_one_round(self) -> "StopRules":
+        return replace(self, settings=self.settings.model_copy(update={"rounds": 1}))
 
     def allows_another_round(self, history: RepairHistory, first_round: int) -> bool:
         return len(history.rounds) - first_round + 1 < self.settings.rounds and not self.budget_spent()

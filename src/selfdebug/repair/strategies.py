@@ -1,5 +1,6 @@
 """The self-debugging strategies: what the coder is shown, and what the model thinks through first."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -88,6 +89,6 @@ def _think(context: RoundContext, purpose: str, feedback: Feedback) -> str:
         seed=feedback.seed,
     )
     reply = context.model.ask(request)[0]
-    if reply.cut_off and "." in reply.text:
-        return reply.text[: reply.text.rindex(".") + 1].strip()  # Whole sentences only.
+    if reply.cut_off and (sentences := re.match(r"(?s).*\.(?=\s)", reply.text)):
+        return sentences[0].strip()
     return reply.text.strip()

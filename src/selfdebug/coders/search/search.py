@@ -8,6 +8,7 @@ The first edit that passes is often right, but tests seldom leave only one. For 
 and returns them all, to be compared on other inputs.
 """
 
+import math
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -58,8 +59,13 @@ class EditSearch:
         seconds: float,
         already_offered: Collection[Change],
         misses: Misses,
+        most_misses: float = math.inf,
     ) -> None:
-        """`misses` come from earlier searches of this snapshot. They are not run again, and grow."""
+        """`misses` come from earlier searches of this snapshot. They are not run again, and grow.
+
+        With `most_misses` of them and no edit that passes, the search gives up.
+        """
+        self._most_misses = most_misses
         self._misses = misses
         self._suite = suite
         self._snapshot = snapshot
@@ -166,7 +172,7 @@ class EditSearch:
     def _is_worth_trying(self, candidate: Candidate) -> bool:
         """Once an edit has passed, only those nearly as likely are."""
         if not self._passing:
-            return True
+            return len(self._misses) < self._most_misses
         if self._tries_left <= 0:
             return False
         first = self._passing[0]

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from selfdebug.coders.coincidence import signs_of_coincidence
-from selfdebug.coders.rivals import SecondLook
+from selfdebug.coders.second_look import Contender, SecondLook
 from selfdebug.coders.small import prompt_text
 from selfdebug.coders.small.claims import with_claims
 from selfdebug.coders.small.definitions import with_definitions
@@ -47,12 +46,12 @@ class _Departures:
 
 
 class SmallModelCoder:
-    def __init__(self, model: Model, suite: Suite) -> None:
-        self._model = model
+    def __init__(self, model: Model, suite: Suite, rivals: Sequence[Change] = ()) -> None:
+        """`rivals` are the search's edits that pass the same tests."""
+        self._model, self._rivals = model, rivals
         self._suite = suite
         self._seen: set[object] = set()
         self._departures: dict[_Key, _Departures] = {}
-        self._rewritten: set[_Key] = set()
         self._second_look = SecondLook(suite)
 
     @property
@@ -66,11 +65,13 @@ class SmallModelCoder:
         screening = Screening(self._suite, snapshot, feedback, self._seen)
         sampler = EditSampler(self._model, snapshot, feedback, self._suite.settings.samples)
         is_stub = _STUB in (feedback.symptom or feedback.suspects[0].source)
+        batches: Iterator[list[Proposal]] = iter(())
         if is_stub or not feedback.symptom:
             batches = sampler.whole_functions()
         else:
             _Round(self._model, self._suite, snapshot, feedback, screening, self._departures).edit_lines()
-            batches = sampler.new_drafts() if feedback.task else self._rewrites(sampler, feedback)
+            if feedback.task:
+                batches = sampler.new_drafts()
         fault = ""
         while not screening.is_enough and (batch := next(batches, None)) is not None:
             for proposal in batch:
@@ -86,28 +87,14 @@ class SmallModelCoder:
             proposal = Proposal(self.name, max(screening.passing, key=lambda each: each.weight).change)
             # A stub has no fault to explain.
             return [proposal if is_stub else with_claims(self._model, proposal, feedback)]
-        chosen, doubts = self._second_look.choose(
-            snapshot, screening.screen, screening.passing, screening.repaired
-        )
-        doubts = doubts or signs_of_coincidence(
-            self._suite, snapshot, screening.screen, chosen[0].change, screening.repaired
-        )
+        contenders = list(screening.passing)
+        for rival in self._rivals:
+            if all(snapshot.get(edit.path) == edit.before for edit in rival.edits):
+                contenders.append(Contender(rival, 0.0))
+        chosen, doubts = self._second_look.choose(snapshot, screening.screen, contenders, screening.repaired)
         first, *spare = (Proposal(self.name, each.change, doubts=doubts) for each in chosen)
         # Claims cost as much as several edits, so only the one that is judged first gets them.
         return [with_claims(self._model, first, feedback), *spare]
-
-    def _rewrites(self, sampler: EditSampler, feedback: Feedback) -> Iterator[list[Proposal]]:
-        """One small file and one short function a round, each only once. They cost as much as ten lines."""
-        for suspect in feedback.suspects:
-            if (key := (suspect.path, "", feedback.symptom)) not in self._rewritten:
-                self._rewritten.add(key)
-                yield sampler.whole_file(suspect)
-                break
-        for suspect in filter(prompt_text.is_short, feedback.suspects):
-            if (key := _key(suspect, feedback)) not in self._rewritten:
-                self._rewritten.add(key)
-                yield sampler.whole_function(suspect, shown=False)
-                break
 
 
 def _key(suspect: Suspect, feedback: Feedback) -> _Key:

@@ -10,7 +10,6 @@ edits in the order of the model's belief, for a dozen tokens each, where samples
 The new lines may be meant in place of the old line or before it, so both readings are offered.
 """
 
-import difflib
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -26,7 +25,7 @@ from selfdebug.values.proposal import Feedback
 _MOST_DEPARTURES = 40
 _MOST_LINES_READ = 25
 _MOST_NEW_LINES, _LINE_TOKENS = 5, 48
-_ALIKE = 0.6
+_JUMP = re.compile(r"(return|raise|throw|break|continue)\b")
 _NO_CODE = re.compile(r"#|//\s*$|/\*|\"\"\"|'''|``|\n\s*\n")
 """A departure that opens a comment or a docstring, ends the reply, or leaves an empty line."""
 
@@ -172,15 +171,20 @@ class LineEditor:
         if new[0] in later:  # It has skipped lines, or moves one up.
             return [Splice(number, self._number(index + 1 + later.index(new[0])) - number, ()), before]
         instead = Splice(number, 1, [prompt_text.with_old_comment(new[0], old, self._suspect), *new[1:]])
-        is_same_statement = new[0].split()[0] == "".join(old.split()[:1])
-        if len(new) == 1 and is_same_statement:
-            return [instead] if new[0].split()[0] in ("return", "raise") else [instead, before]
-        if difflib.SequenceMatcher(None, old.strip(), new[-1].strip()).ratio() >= _ALIKE or "try:" in new[0]:
-            return [instead, before]
-        return [before, instead]
+        if _JUMP.match(new[0].strip()) and indent_of(new[0]) == indent_of(old):
+            return [instead]  # After a jump, the old line would be dead.
+        is_rewritten = len(new) == 1 and _target(new[0]) == _target(old)
+        is_wrapped = "try:" in new[0] or old.strip() in map(str.strip, new)
+        # If both readings pass, no test needs the old line gone, and none shows that it may go.
+        return [instead, before] if is_rewritten or is_wrapped else [before, instead]
 
     def _number(self, index: int) -> int:
         return self._numbers[index] if index < len(self._numbers) else self._suspect.end + 1
+
+
+def _target(line: str) -> str:
+    """What a line assigns to, calls or begins with."""
+    return re.split(r"[\s(:=]", line.strip())[0]
 
 
 def _depth(lines: Sequence[str]) -> int:

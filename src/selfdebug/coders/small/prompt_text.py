@@ -12,6 +12,9 @@ from selfdebug.syntax.python import parse, parse_or_raise
 from selfdebug.values.errors import UNPARSABLE
 from selfdebug.values.evidence import Suspect
 
+PYTHON_COMMENT_MARKS = (" #", " ##", " ###")
+"""The tokens that open a comment. Comments would be a third of what it writes, and often false."""
+
 _STATEMENT_STARTS = string.ascii_letters + "#@_"
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*(:[^=\n]+)?=")
 # A function in a language with braces: up to the opening one, and from the closing one.
@@ -137,8 +140,7 @@ def completed(reply: str, suspect: Suspect) -> str:
 
 
 def comment_marks(suspect: Suspect) -> tuple[str, ...]:
-    """The tokens that open a comment. Comments would be a third of what it writes, and often false."""
-    return (" #", " ##", " ###") if suspect.language == "python" else (" //",)
+    return PYTHON_COMMENT_MARKS if suspect.language == "python" else (" //",)
 
 
 def has_comment(line: str, suspect: Suspect) -> bool:

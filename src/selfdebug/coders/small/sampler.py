@@ -1,18 +1,17 @@
-"""Asking a small model for a whole function, with the faulty code shown or hidden, or for a small file.
+"""Asking a small model for a whole function, with the faulty code shown or hidden.
 
 It tends to copy the fault when it sees it, and lacks a lead when it does not.
 """
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from selfdebug.coders.edits import read_edits
 from selfdebug.coders.edits.indentation import indent_of
 from selfdebug.coders.small import prompt_text
 from selfdebug.coders.small.definitions import with_definitions
-from selfdebug.experiments.source import Source
 from selfdebug.models import Model, render
 from selfdebug.values.change import Change
 from selfdebug.values.chat import Request
@@ -24,7 +23,6 @@ from selfdebug.workspace import Snapshot
 _NEW_TOKENS = 400
 """The room for new code. A reply that rambles takes minutes."""
 _DRAFTS, _DRAFT_TEMPERATURE = 3, 0.7
-_SMALL_FILE = 1500
 _FRAME_LINES = 3
 """The fences and the file's name."""
 
@@ -38,20 +36,23 @@ class EditSampler:
         self._samples = samples
 
     def whole_functions(self) -> Iterator[list[Proposal]]:
-        yield self.whole_function(self._suspect, shown=True)
+        yield self._whole_function(shown=True)
         if self._feedback.task:
             yield from self.new_drafts()
         elif prompt_text.is_short(self._suspect):
-            yield self.whole_function(self._suspect, shown=False)
+            yield self._whole_function(shown=False)
+
+    def likeliest_draft(self) -> list[Proposal]:
+        return self._whole_function(shown=False)
 
     def new_drafts(self) -> Iterator[list[Proposal]]:
         """Several at once, since a model that has misread a task in its likeliest draft may not in others."""
         varied = replace(self._feedback, temperature=_DRAFT_TEMPERATURE)
         sampler = EditSampler(self._model, self._snapshot, varied, _DRAFTS * self._samples)
-        yield sampler.whole_function(self._suspect, shown=False)
+        yield sampler._whole_function(shown=False)
 
-    def whole_function(self, suspect: Suspect, *, shown: bool) -> list[Proposal]:
-        feedback = self._feedback
+    def _whole_function(self, *, shown: bool) -> list[Proposal]:
+        feedback, suspect = self._feedback, self._suspect
         # The signature may be the fault, so every third round leaves it open.
         free = prompt_text.is_miscalled(suspect, feedback.symptom) or (shown and feedback.round % 3 == 0)
         opening = prompt_text.opening(suspect, pinned=not free)
@@ -66,23 +67,7 @@ class EditSampler:
             stop=prompt_text.stop_sequences(suspect),
             max_tokens=max(room, _NEW_TOKENS) if feedback.task else room,
         )
-        return self._proposals(request, lambda text: self._read_function(text, suspect))
-
-    def whole_file(self, suspect: Suspect) -> list[Proposal]:
-        """For a small file of Python. Only the functions and constants that differ are taken."""
-        text = self._snapshot.text(suspect.path)
-        if suspect.language != "python" or len(text) > _SMALL_FILE:
-            return []
-        lead = f"{self._feedback.reasoning}\n\nHere is the corrected file:".lstrip()
-        request = Request(
-            "file",
-            render(__package__, "find.jinja", feedback=self._feedback),
-            prefill=f"{lead}\n```python\n# {suspect.path}\n",
-            stop=("\n```",),
-            max_tokens=prompt_text.tokens_to_rewrite(text),
-        )
-        places = Source(self._snapshot).functions(suspect.path) or [suspect]
-        return self._proposals(request, lambda reply: read_edits(self._snapshot, reply, places))
+        return self._proposals(request)
 
     def _code_without(self, suspect: Suspect) -> str:
         """The round's code with the suspect taken out, or nothing if there is no other."""
@@ -90,7 +75,7 @@ class EditSampler:
         rest = self._feedback.code.replace(own, "")
         return rest if own in self._feedback.code and rest.count("\n") > _FRAME_LINES else ""
 
-    def _proposals(self, request: Request, read: Callable[[str], Change]) -> list[Proposal]:
+    def _proposals(self, request: Request) -> list[Proposal]:
         request = replace(
             request,
             max_tokens=min(request.max_tokens, self._model.context_tokens // 3),
@@ -104,15 +89,15 @@ class EditSampler:
             try:
                 if reply.cut_off:
                     raise EditError("The reply ran on to the token limit.", "")
-                change = with_definitions(
-                    self._model, self._snapshot, read(reply.text), request.prompt, reply.text
-                )
+                change = self._read_function(reply.text)
+                change = with_definitions(self._model, self._snapshot, change, request.prompt, reply.text)
                 proposals.append(Proposal(self._model.name, change))
             except EditError as error:
                 proposals.append(Proposal(self._model.name, fault=str(error)))
         return proposals
 
-    def _read_function(self, reply: str, suspect: Suspect) -> Change:
+    def _read_function(self, reply: str) -> Change:
+        suspect = self._suspect
         text = "\n".join(
             prompt_text.without_comments(prompt_text.completed(reply, suspect).split("\n"), suspect)
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from selfdebug.coders.rivals import Contender
+from selfdebug.coders.second_look import Contender
 from selfdebug.experiments.screen import Screen
 from selfdebug.runners.suite import Suite
 from selfdebug.syntax.normalize import normalized_change
