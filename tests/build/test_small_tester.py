@@ -1,4 +1,5 @@
 import ast
+import itertools
 import re
 
 import pytest
@@ -56,38 +57,53 @@ def test_empty_single_repeated_and_negative_inputs_join_the_models_own(stating):
     assert all(each in found for each in ([5, 2, 9], [], [5], [4, 4, 4], [0, -5, 2, -1]))
 
 
-@pytest.mark.parametrize(
-    ("answers", "drafts", "locked", "is_doubtful"),
-    [
-        ([[7]], [[7], [7], [0]], [[7]], False),
-        ([[1], [7]], [[7]] * 3, [[7]], False),
-        ([[1], [2]], [[7]] * 3, [], False),
-        ([[1]] * 2 + [[7]] * 5 + [[1]], [[7]] * 3, [[7]], False),
-        ([[1]] * 6 + [[7]] * 2, [[7]] * 3, [], False),
-        ([[1]] * 8, [[7], [7], [1]], [[1]], False),
-        ([[1]] * 8, [[7], [7], [0]], [], True),
-        ([[1]] * 8, [[7]] * 3, [], True),
-        ([[1]] * 8, [], [], True),
-    ],
-    ids=[
-        "most drafts agree",
-        "a slip",
-        "two slips",
-        "it changes its mind",
-        "it wavers",
-        "one draft bears it out",
-        "no draft does",
-        "all agree against it",
-        "no draft stands",
-    ],
-)
-def test_a_value_is_locked_only_if_a_draft_gives_it_too(stating, answers, drafts, locked, is_doubtful):
+EXAMPLES = [UnitCase(([1],), [1]), UnitCase(([2],), [2])]
+SETTLINGS = {
+    "it agrees with the drafts": ([7], [7, 7, 0], [7], []),
+    "a slip": ([1, 7], [7, 7, 7], [7], []),
+    "two slips": ([1, 2], [7, 7, 7], [], []),
+    "it changes its mind": ([1, 1, 7, 7, 7, 7, 7, 1], [7, 7, 7], [7], []),
+    "it wavers": ([1] * 6 + [7] * 2, [7, 7, 7], [], []),
+    "one draft bears it out": ([1] * 8, [7, 7, 1], [], [1]),
+    "a second answer does not overrule a first that a draft gives": ([1, 7] + [1] * 6, [7, 7, 1], [], [1]),
+    "all drafts agree against it": ([1] * 8, [7, 7, 7], [], [1]),
+    "no draft stands": ([1] * 8, [], [], [1]),
+    "it sides with most drafts against the leading one": ([1], [7, 1, 1], [], [1]),
+    "most drafts are against the leading one": ([2], [7, 1, 1], [], [1]),
+    "it sides with the leading draft against most": ([7], [7, 1, 1], [], []),
+}
+
+
+@pytest.mark.parametrize(("answers", "drafts", "locked", "doubtful"), SETTLINGS.values(), ids=SETTLINGS)
+def test_a_value_is_locked_only_if_the_leading_draft_gives_it(stating, answers, drafts, locked, doubtful):
     given = iter(answers)
-    functions = [lambda items, value=value: value for value in drafts]
-    tester = stating(lambda items, request: next(given), drafts=functions, samples=[([3],)])
-    assert [test.case.expected for test in tester.write()] == locked
-    assert bool(tester.doubtful) == is_doubtful
+    functions = [lambda items, value=value: [value] for value in drafts]
+    tester = stating(lambda items, request: [next(given)], drafts=functions, samples=[([3],)], known=EXAMPLES)
+    assert [test.case.expected[0] for test in tester.write() if test.case] == locked
+    assert [test.case.expected[0] for test in tester.doubtful] == doubtful
     assert next(given, None) is None
+
+
+@pytest.mark.parametrize(
+    ("samples", "known", "doubted"),
+    [([3], EXAMPLES, [3]), ([3, 4], EXAMPLES, []), ([3, 4], [], [3, 4])],
+    ids=["it never wavers", "it wavers elsewhere", "nothing speaks for the drafts"],
+)
+def test_a_value_that_no_draft_gives_counts_by_the_testers_record(stating, samples, known, doubted):
+    guesses = itertools.count(100)
+
+    def answer(items, request):
+        return [0] if items == [3] else [next(guesses)]
+
+    tester = stating(answer, samples=[([each],) for each in samples], known=known)
+    assert inputs_of(tester.write()) == []
+    assert inputs_of(tester.doubtful) == [[each] for each in doubted]
+
+
+def test_an_input_that_code_made_up_raises_no_dispute(stating):
+    tester = stating(lambda items, request: items or [0], known=EXAMPLES)
+    assert [] not in inputs_of(tester.write())
+    assert tester.doubtful == []
 
 
 def test_a_text_counts_in_a_sentence_without_its_quotes():

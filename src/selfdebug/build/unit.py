@@ -120,7 +120,7 @@ class UnitBuilder:
             failing = self._run(self._coder.source, doubtful)
             for test in doubtful:
                 if self._project.id_of(test) not in failing:
-                    self._lock.add(test, "No draft gave its answer, but the finished code does.")
+                    self._lock.add(test, "Its value was in doubt, and the finished code gives it.")
 
     @property
     def _is_green(self) -> bool:
@@ -157,8 +157,8 @@ class UnitBuilder:
             yield Finding("dispute", message.strip(), test_id.partition("::")[0], grade="review")
         if disputed := [test.case.assertion(project.unit.name) for test in self._doubtful() if test.case]:
             message = (
-                f"The Tester holds to `{'`, `'.join(disputed)}`. Neither the code nor any separate draft "
-                "agrees, so no test pins that. Say which is right with an example in the task."
+                f"The code fails `{'`, `'.join(disputed)}`. The Tester and the separate drafts do not agree "
+                "on that, so no test pins it. Say which is right with an example in the task."
             )
             yield Finding("dispute", message, project.path, grade="review")
         if visible := self._visible_failures():

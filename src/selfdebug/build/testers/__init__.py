@@ -33,7 +33,7 @@ class Ruling:
 class Tester(Protocol):
     @property
     def doubtful(self) -> Sequence[UnitTest]:
-        """The tests that it holds to with nothing to bear them out. No code may be bent to fit them."""
+        """Tests that may be right, with too little behind them to lock. No code may be bent to fit them."""
         ...
 
     def write(self) -> Sequence[UnitTest]: ...

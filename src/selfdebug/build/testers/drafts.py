@@ -36,7 +36,7 @@ class Drafts:
 
     @cached_property
     def sources(self) -> list[str]:
-        """Those that give the user's examples. A draft that does not has misread the task."""
+        """Those that give the user's examples, likeliest first. Any other has misread the task."""
         known = self._brief.known
         sources: list[str] = []
         for batch in range(_MOST_BATCHES):
@@ -57,7 +57,9 @@ class Drafts:
         task = render(__package__, "draft.jinja", brief=brief).strip()
         seed = brief.seed * _MOST_BATCHES + batch
         feedback = Feedback(1, (), Evidence({}, 0), (stub,), task=task, seed=seed)
-        (proposals,) = EditSampler(self._model, snapshot, feedback, 1).new_drafts()
+        sampler = EditSampler(self._model, snapshot, feedback, 1)
+        proposals = [] if batch else sampler.likeliest_draft()
+        proposals += next(sampler.new_drafts())
         return [snapshot.changed(each.change).text(project.path) for each in proposals if each.change]
 
     def _run(self, sources: Sequence[str], inputs: Sequence[Arguments]) -> list[Results]:

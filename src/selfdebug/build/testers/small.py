@@ -1,18 +1,19 @@
 """A small model as Tester. It states one value a call, which is weak evidence, so each is checked first.
 
-A value makes a test when most of the `Drafts` give it too. Where they do not, the Tester is asked in a second
-way. If that or one draft bears its value out, it works that one out six more times:
+It writes a function far better than it works one out in its head, and asking it to reason does not help. So
+a value makes a test only if the leading one of the `Drafts` gives it too, and no likely code is bent to fit a
+slip. The other values are `doubtful`, for a person to settle, where there is a reason to think them right:
 
-- If it now holds to a value that a draft gives, that is a test.
-- If it holds to one that no draft gives, either side may be wrong. The case is `doubtful`, and is not locked.
-- If it wavers, there is no test.
+- Most drafts give it, or the Tester holds to it and one draft gives it.
+- The Tester holds to it, and has contradicted itself on no other input.
+- Hardly any ordinary input has a test, so nothing else speaks for the drafts.
 """
 
 import builtins
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from selfdebug.build import cases, signatures
 from selfdebug.build.cases import Arguments, UnitCase
@@ -20,15 +21,25 @@ from selfdebug.build.lock import UnitTest
 from selfdebug.build.testers import Ruling, UnitBrief, inputs, properties, questions
 from selfdebug.build.testers.drafts import Drafts, Results
 from selfdebug.build.testers.questions import QuestionForm
+from selfdebug.coders.small import PYTHON_COMMENT_MARKS
 from selfdebug.journal import Journal
 from selfdebug.models import Model, render
 from selfdebug.values.chat import Request
 
 _OWN_INPUTS, _MOST_INPUTS, _MOST_USER_EXAMPLES = 6, 10, 3
 _TOKENS_A_CASE = 25
-_COMMENT_MARKS = (" #", " ##")
-_ENOUGH_CASES, _MOST_TURNS = 4, 3
+_ENOUGH_CASES, _ENOUGH_ORDINARY, _MOST_TURNS = 4, 2, 3
+_MOST_SHOWN = 3
 _SAMPLES, _SAMPLING_TEMPERATURE = 3, 0.7
+
+
+@dataclass(frozen=True)
+class _Answers:
+    arguments: Arguments
+    is_ordinary: bool
+    stated: UnitCase | None
+    """By the Tester, when it was first asked."""
+    given: Results
 
 
 class SmallModelTester:
@@ -39,19 +50,21 @@ class SmallModelTester:
         self._numbers = itertools.count(1)
         self._asked = [each.arguments for each in brief.known]
         self._checked: list[UnitCase] = []
-        self.doubtful: list[UnitTest] = []
+        self._ordinary_cases = len(brief.known)
+        self._backed: list[UnitTest] = []
+        self._held: list[UnitTest] = []
+        self._wavered: list[UnitTest] = []
+
+    @property
+    def doubtful(self) -> list[UnitTest]:
+        if self._ordinary_cases < _ENOUGH_ORDINARY:
+            return [*self._backed, *self._held, *self._wavered[:_MOST_SHOWN]]
+        return self._backed if self._wavered else [*self._backed, *self._held]
 
     def write(self) -> Sequence[UnitTest]:
         refused = self._refusals()
         self._asked += [each.arguments for each in refused]
-        examples = self._agreed(self._brief.samples or self._inputs(0))
-        for turn in range(1, _MOST_TURNS):
-            answers = {repr(each.expected) for each in examples}
-            is_thin = len(examples) + len(self.doubtful) < _ENOUGH_CASES or (
-                len(answers) < 2 and not self.doubtful
-            )
-            if is_thin and not self._brief.samples:
-                examples += self._agreed(self._inputs(turn))
+        examples = self._agreed(self._brief.samples) if self._brief.samples else self._own_cases()
         evidence = [*examples, *(each for each in self._brief.known if not each.raises)]
         rules = [
             properties.as_test(rule, self._function.name, evidence)
@@ -66,7 +79,21 @@ class SmallModelTester:
 
     def extend(self, tests: Sequence[UnitTest], calls: Sequence[str]) -> Sequence[UnitTest]:
         wanted = filter(None, (cases.arguments_in(each, self._function) for each in calls))
-        return [self._test(each) for each in self._agreed(wanted)]
+        return [self._test(each) for each in self._agreed((), wanted)]
+
+    def _own_cases(self) -> list[UnitCase]:
+        examples: list[UnitCase] = []
+        for turn in range(_MOST_TURNS):
+            ordinary = self._inputs(turn)
+            usual = [*ordinary, *(each.arguments for each in self._brief.known)]
+            examples += self._agreed(ordinary, inputs.edges(usual))
+            # The values that it holds to become tests if the finished code gives them.
+            held = len(self._held)
+            is_varied = len({repr(each.expected) for each in examples}) + held > 1
+            is_enough = len(examples) + held >= _ENOUGH_CASES
+            if is_varied and is_enough and self._ordinary_cases + held >= _ENOUGH_ORDINARY:
+                break
+        return examples
 
     def _inputs(self, turn: int) -> list[Arguments]:
         # In one reply, since separate samples would all copy the task's example.
@@ -78,15 +105,15 @@ class SmallModelTester:
             max_tokens=_OWN_INPUTS * _TOKENS_A_CASE,
             temperature=_SAMPLING_TEMPERATURE + turn / 4,
             seed=self._brief.seed * _MOST_TURNS + turn,
-            banned=_COMMENT_MARKS,
+            banned=PYTHON_COMMENT_MARKS,
         )
         lines = self._model.ask(request)[0].text.split("assert ")
         own = [cases.arguments_in(line.removeprefix("not "), self._function) for line in lines]
-        usual = [*filter(None, own), *(each.arguments for each in self._brief.known)]
+        ordinary = list(filter(None, own))
         # An empty input shows nothing of what a full one looks like.
-        if not any(all(arguments) for arguments in usual):
-            usual += inputs.plain(self._function)
-        return [*usual, *inputs.edges(usual)]
+        if not any(map(all, [*ordinary, *(each.arguments for each in self._brief.known)])):
+            ordinary += inputs.plain(self._function)
+        return ordinary
 
     def _refusals(self) -> list[UnitCase]:
         """Those on which a draft raises the same error."""
@@ -114,23 +141,29 @@ class SmallModelTester:
         replies = self._model.ask(replace(request, temperature=1.0, samples=count, seed=self._brief.seed))
         return [cases.arguments_in(each.text.removeprefix(prefill), self._function) for each in replies]
 
-    def _agreed(self, candidates: Iterable[Arguments]) -> list[UnitCase]:
-        fresh: list[Arguments] = []
-        for arguments in candidates:
-            if arguments not in (*self._asked, *fresh) and len(fresh) < _MOST_INPUTS:
-                fresh.append(arguments)
-        self._asked += fresh
-        # An input on which every draft raises is most likely outside the contract.
-        rows = zip(fresh, self._drafts.results(fresh), strict=True)
-        answered = [(each, given) for each, given in rows if not _all_raise(given)]
+    def _agreed(self, ordinary: Iterable[Arguments], varied: Iterable[Arguments] = ()) -> list[UnitCase]:
+        """`varied` inputs were made by code, and the contract may say nothing of them."""
+        fresh: list[tuple[Arguments, bool]] = []
+        for is_ordinary, candidates in ((True, ordinary), (False, varied)):
+            for arguments in candidates:
+                if arguments not in self._asked and len(fresh) < _MOST_INPUTS:
+                    self._asked.append(arguments)
+                    fresh.append((arguments, is_ordinary))
+        results = self._drafts.results([arguments for arguments, _ in fresh])
+        answers = []
         # One question at a time, so that a local model reads each prompt only once.
-        firsts = [self._derive(arguments, self._first[0])[0] for arguments, _ in answered]
+        for (arguments, is_ordinary), given in zip(fresh, results, strict=True):
+            # An input on which every draft raises is most likely outside the contract.
+            if not _all_raise(given):
+                (stated,) = self._derive(arguments, self._first[0])
+                answers.append(_Answers(arguments, is_ordinary, stated, given))
         found, dropped = [], []
-        for (arguments, given), first in zip(answered, firsts, strict=True):
-            if case := self._settled(arguments, first, given):
+        for each in answers:
+            if case := self._settled(each):
                 found.append(case)
+                self._ordinary_cases += each.is_ordinary
             else:
-                dropped.append(self._call(arguments))
+                dropped.append(self._call(each.arguments))
         if dropped:
             self._journal.note(
                 f"The answers disagree for {', '.join(dropped)}, so no test is locked for that."
@@ -138,22 +171,34 @@ class SmallModelTester:
         self._checked += found
         return found
 
-    def _settled(self, arguments: Arguments, first: UnitCase | None, given: Results) -> UnitCase | None:
-        if _most_give(first, given):
-            return first
-        second = self._derive(arguments, self._first[1])[0]
-        if _most_give(second, given):
-            return second
-        if not first or not (_support(first, given) or (second and first.agrees(second))):
+    def _settled(self, answers: _Answers) -> UnitCase | None:
+        first, given = answers.stated, answers.given
+        lead = given[0] if given else None
+        if (most := _majority(given)) and not most.raises and not _agree(most, lead):
+            if _agree(first, most) or (answers.is_ordinary and not _agree(first, lead)):
+                self._backed.append(self._test(most))
             return None
-        answers = [
-            answer for question in self._again for answer in self._derive(arguments, question, _SAMPLES)
-        ]
-        held = _consensus(answers, dissent=1)
-        if held and (_most_give(held, given) or (held.agrees(first) and _support(held, given))):
+        if _agree(first, lead):
+            return first
+        (second,) = self._derive(answers.arguments, self._first[1])
+        # Asked often enough it gives any answer, so a second try counts only where no draft gave its first.
+        is_backed = bool(first and _support(first, given))
+        if _agree(second, lead) and not is_backed:
+            return second
+        if not (first and answers.is_ordinary):
+            return None
+        held = None
+        if is_backed or _agree(first, second):
+            again = [self._derive(answers.arguments, question, _SAMPLES) for question in self._again]
+            held = _consensus([*itertools.chain(*again)], dissent=1)
+        if _agree(held, lead):
             return held
-        if held and held.agrees(first):
-            self.doubtful.append(self._test(held))
+        if not _agree(held, first):
+            self._wavered.append(self._test(first))
+        elif is_backed:
+            self._backed.append(self._test(first))
+        else:
+            self._held.append(self._test(first))
         return None
 
     def _derive(
@@ -169,7 +214,7 @@ class SmallModelTester:
             temperature=_SAMPLING_TEMPERATURE if samples > 1 else 0.0,
             samples=samples,
             seed=self._brief.seed,
-            banned=_COMMENT_MARKS,
+            banned=PYTHON_COMMENT_MARKS,
         )
         texts = ("" if each.cut_off else each.text.removeprefix(prefill) for each in self._model.ask(request))
         return [question.read(self._function, arguments, text) for text in texts]
@@ -193,8 +238,12 @@ def _all_raise(given: Results) -> bool:
     return len(given) > 1 and all(each and each.raises for each in given)
 
 
-def _most_give(case: UnitCase | None, given: Results) -> bool:
-    return case is not None and 2 * _support(case, given) > len(given)
+def _agree(one: UnitCase | None, other: UnitCase | None) -> bool:
+    return one is not None and other is not None and one.agrees(other)
+
+
+def _majority(given: Results) -> UnitCase | None:
+    return _consensus(given, dissent=(len(given) - 1) // 2)
 
 
 def _consensus(answers: Results, dissent: int = 0) -> UnitCase | None:
