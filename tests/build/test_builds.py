@@ -147,7 +147,7 @@ def built_triple(tools, triple, model):
     return build_unit(triple, module="steps.own", samples=samples, known=[UnitCase((1,), 3)], **tools(model))
 
 
-def test_a_value_that_the_drafts_do_not_give_is_worked_out_again_before_the_lock(tools, triple):
+def test_a_value_that_the_drafts_do_not_give_is_worked_out_again(tools, triple):
     slips = tripling(lambda n, request: n == 7 and request.samples == 1)
     model = ScriptedModel(
         small=True, tester=slips, revise=writes("return 3 * n"), afresh=writes("return n * 3")
@@ -157,6 +157,15 @@ def test_a_value_that_the_drafts_do_not_give_is_worked_out_again_before_the_lock
     assert built.source.endswith("    return 3 * n\n")
     assert "from steps.own import triple" in built.tests["test_triple.py"]
     assert "assert triple(7) == 21" in built.tests["test_triple.py"]
+
+
+def test_right_code_is_not_bent_to_a_value_that_the_tester_gave_only_when_asked_again(tools, triple):
+    gives_in = tripling(lambda n, request: n == 7 and "assert" not in request.prefill)
+    drafts = writes("return n * 3 + (n > 6)")
+    model = ScriptedModel(small=True, tester=gives_in, revise=writes("return 3 * n"), afresh=drafts)
+    built = built_triple(tools, triple, model)
+    assert (built.grade, built.source.endswith("    return 3 * n\n")) == ("review", True)
+    assert "triple(7)" not in built.tests["test_triple.py"]
 
 
 def test_a_value_that_all_drafts_are_against_is_a_dispute_and_the_code_is_kept(tools, triple):

@@ -115,6 +115,12 @@ def test_a_small_architect_is_asked_again_for_a_signature_without_types():
     ]
 
 
+def test_the_built_in_names_that_a_small_architect_lists_are_no_units():
+    model = small_architect('min", "max", "clamp"', "n: int) -> int:", "Limits it.")
+    plan = BuildArchitect(model, "limit a value", UserTests(), "out", 0).plan()
+    assert [unit.name for unit in plan.units] == ["clamp"]
+
+
 def test_the_code_that_a_small_architect_writes_for_a_class_is_left_out_of_the_plan():
     code = " push(self, item: int) -> None:\n        self.secret = item\n    def _grow(self):\n        pass"
     plan = BuildArchitect(

@@ -1,5 +1,6 @@
 """The Architect: from the task to a valid plan. A small model is asked for one piece of Python at a time."""
 
+import builtins
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -118,6 +119,8 @@ class BuildArchitect:
 def _names(text: str) -> tuple[str, ...]:
     found = {name.lower().replace("_", ""): name for name in re.findall(r'"([A-Za-z]\w*)"', text, re.ASCII)}
     names = tuple(name for name in found.values() if name != "main" and not name.startswith("test"))
+    # Beside its own names it lists the built-in ones that it means to use.
+    names = tuple(name for name in names if not hasattr(builtins, name)) or names
     if not 0 < len(names) <= _MOST_SMALL_UNITS:
         raise ValueError(f"it must name 1 to {_MOST_SMALL_UNITS} units")
     return names

@@ -14,6 +14,7 @@ _ARROW = re.compile(r"\s*(?:->|=>|→|==|\b(?:gives|becomes|returns|is)\b)\s*")
 # An example opens its clause. After any other word the value is part of a rule: "below 3 gives 0".
 _VALUE_START = re.compile(r"(?:^|[,;:(.]\s+|\(|\b(?:so|like|example|eg|as|and|or|but|while)\s+)(?=\S)")
 _VALUE_END = re.compile(r"""(?<=['"\])}\w])(?=[\s,;)]|\.(?!\d)|$)""")
+_LAST_OF_LIST = re.compile(r"""(?<=[\d'"\])}]),? and (?=[-\d'"\[({])""")
 _LONGEST = 200
 
 
@@ -31,6 +32,7 @@ def task_examples(plan: BuildPlan, unit: Unit) -> list[UnitCase]:
         ):
             given = before[start.end() :]
             calls += [f"{unit.name}({given})", f"{unit.name}{given}"]
+            calls.append(f"{unit.name}({_LAST_OF_LIST.sub(', ', given)})")
         fitting = (cases.arguments_in(call, function) for call in calls if _is_one_call(call))
         if arguments := next(filter(None, fitting), None):
             found += [

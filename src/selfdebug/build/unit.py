@@ -1,7 +1,7 @@
 """One unit, from its tests to its verdict: Tester, lock, Coder, disputes, mutants."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selfdebug.build import standards
 from selfdebug.build.admission import admitted
@@ -112,7 +112,8 @@ class UnitBuilder:
         return [test for test in ids if not evidence.passes(test)]
 
     def _doubtful(self) -> list[UnitTest]:
-        return [test for test in self._tester.doubtful if test not in self._lock.tests]
+        locked = {test.name for test in self._lock.tests}
+        return [test for test in self._tester.doubtful if test.name not in locked]
 
     def _take_in_doubtful(self) -> None:
         """The Coder never saw these tests, so code that passes one bears it out."""
@@ -120,7 +121,8 @@ class UnitBuilder:
             failing = self._run(self._coder.source, doubtful)
             for test in doubtful:
                 if self._project.id_of(test) not in failing:
-                    self._lock.add(test, "Its value was in doubt, and the finished code gives it.")
+                    reason = "Its value was in doubt, and the finished code gives it."
+                    self._lock.add(replace(test, held_out=True), reason)
 
     @property
     def _is_green(self) -> bool:

@@ -1,12 +1,13 @@
 """A small model as Tester. It states one value a call, which is weak evidence, so each is checked first.
 
-It writes a function far better than it works one out in its head, and asking it to reason does not help. So
-a value makes a test only if the leading one of the `Drafts` gives it too, and no likely code is bent to fit a
-slip. The other values are `doubtful`, for a person to settle, where there is a reason to think them right:
+It writes a function far better than it works one out in its head, and asking it to reason does not help.
+Asked often enough, it gives any answer. So only its first value is locked, and only if the leading one of the
+`Drafts` gives it too. Other values are `doubtful`: the Coder never sees them, and a person decides if the
+finished code fails one. A value is kept for that where there is a reason to think it right:
 
-- Most drafts give it, or the Tester holds to it and one draft gives it.
+- Most drafts give it, or the Tester comes to it on second thoughts and a draft gives it.
 - The Tester holds to it, and has contradicted itself on no other input.
-- Hardly any ordinary input has a test, so nothing else speaks for the drafts.
+- Only trivial inputs have tests, so nothing else speaks for the drafts.
 """
 
 import builtins
@@ -28,7 +29,7 @@ from selfdebug.values.chat import Request
 
 _OWN_INPUTS, _MOST_INPUTS, _MOST_USER_EXAMPLES = 6, 10, 3
 _TOKENS_A_CASE = 25
-_ENOUGH_CASES, _ENOUGH_ORDINARY, _MOST_TURNS = 4, 2, 3
+_ENOUGH_CASES, _ENOUGH_TELLING, _MOST_TURNS = 4, 2, 3
 _MOST_SHOWN = 3
 _SAMPLES, _SAMPLING_TEMPERATURE = 3, 0.7
 
@@ -50,15 +51,19 @@ class SmallModelTester:
         self._numbers = itertools.count(1)
         self._asked = [each.arguments for each in brief.known]
         self._checked: list[UnitCase] = []
-        self._ordinary_cases = len(brief.known)
+        self._telling_cases = len(brief.known)
         self._backed: list[UnitTest] = []
         self._held: list[UnitTest] = []
         self._wavered: list[UnitTest] = []
 
     @property
     def doubtful(self) -> list[UnitTest]:
-        if self._ordinary_cases < _ENOUGH_ORDINARY:
+        if self._telling_cases < _ENOUGH_TELLING:
             return [*self._backed, *self._held, *self._wavered[:_MOST_SHOWN]]
+        return self._likely_right
+
+    @property
+    def _likely_right(self) -> list[UnitTest]:
         return self._backed if self._wavered else [*self._backed, *self._held]
 
     def write(self) -> Sequence[UnitTest]:
@@ -73,7 +78,7 @@ class SmallModelTester:
         return [*map(self._test, (*examples, *refused)), *rules]
 
     def reconsider(self, test: UnitTest) -> Ruling:
-        if test.case in self._checked or test in self.doubtful:
+        if test.case in (*self._checked, *(each.case for each in self.doubtful)):
             return Ruling("upheld", "Code that was written without it gives the same answer.")
         return Ruling("unsettled", "It states a rule, which the Tester has no second way to work out.")
 
@@ -87,11 +92,11 @@ class SmallModelTester:
             ordinary = self._inputs(turn)
             usual = [*ordinary, *(each.arguments for each in self._brief.known)]
             examples += self._agreed(ordinary, inputs.edges(usual))
-            # The values that it holds to become tests if the finished code gives them.
-            held = len(self._held)
-            is_varied = len({repr(each.expected) for each in examples}) + held > 1
-            is_enough = len(examples) + held >= _ENOUGH_CASES
-            if is_varied and is_enough and self._ordinary_cases + held >= _ENOUGH_ORDINARY:
+            # Doubtful values become tests if the finished code gives them.
+            likely = [*examples, *(test.case for test in self._likely_right if test.case)]
+            is_varied = len({repr(each.expected) for each in likely}) > 1
+            is_telling = self._telling_cases >= _ENOUGH_TELLING or not self._wavered
+            if examples and is_varied and is_telling and len(likely) >= _ENOUGH_CASES:
                 break
         return examples
 
@@ -161,7 +166,6 @@ class SmallModelTester:
         for each in answers:
             if case := self._settled(each):
                 found.append(case)
-                self._ordinary_cases += each.is_ordinary
             else:
                 dropped.append(self._call(each.arguments))
         if dropped:
@@ -179,23 +183,20 @@ class SmallModelTester:
                 self._backed.append(self._test(most))
             return None
         if _agree(first, lead):
+            self._telling_cases += answers.is_ordinary or _shows_work(lead)
             return first
-        (second,) = self._derive(answers.arguments, self._first[1])
-        # Asked often enough it gives any answer, so a second try counts only where no draft gave its first.
-        is_backed = bool(first and _support(first, given))
-        if _agree(second, lead) and not is_backed:
-            return second
         if not (first and answers.is_ordinary):
             return None
-        held = None
-        if is_backed or _agree(first, second):
+        (value,) = self._derive(answers.arguments, self._first[1])
+        if _support(first, given) or _agree(first, value):
             again = [self._derive(answers.arguments, question, _SAMPLES) for question in self._again]
-            held = _consensus([*itertools.chain(*again)], dissent=1)
-        if _agree(held, lead):
-            return held
-        if not _agree(held, first):
+            value = _consensus([*itertools.chain(*again)], dissent=1)
+        if lead and _agree(value, lead):
+            self._telling_cases += 1
+            self._backed.append(self._test(lead))
+        elif not _agree(value, first):
             self._wavered.append(self._test(first))
-        elif is_backed:
+        elif _support(first, given):
             self._backed.append(self._test(first))
         else:
             self._held.append(self._test(first))
@@ -236,6 +237,11 @@ def _support(case: UnitCase, answers: Results) -> int:
 
 def _all_raise(given: Results) -> bool:
     return len(given) > 1 and all(each and each.raises for each in given)
+
+
+def _shows_work(case: UnitCase | None) -> bool:
+    """Nearly any code gets an edge right whose answer is nothing, or the input itself."""
+    return bool(case and case.expected and case.expected not in case.arguments and all(case.arguments))
 
 
 def _agree(one: UnitCase | None, other: UnitCase | None) -> bool:
