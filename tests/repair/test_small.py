@@ -56,6 +56,12 @@ def test_an_entry_is_added_to_a_table(run):
     assert edited(result) == ['+    "km": 1000,']
 
 
+def test_a_token_that_stops_short_of_the_old_one_is_a_departure(run):
+    files = project_of("def fits(n):\n    return n <= 3\n", "assert not fits(3)", "assert fits(2)")
+    result, _ = run(TemptedModel(("return n", " < 3", 0.9)), files, rounds=1)
+    assert edited(result)[1:] == ["+    return n < 3"]
+
+
 def test_a_guard_is_inserted_without_the_models_comment(run):
     source = "def mean(items):\n    return sum(items) / len(items)\n"
     model = TemptedModel(("(items):\n   ", " if not items:  # Fixed!\n        return 0", 0.1))
@@ -76,6 +82,19 @@ def test_what_an_edit_uses_is_imported_or_defined(run, call, definition):
     result, _ = run(model)
     assert result.verdict.grade == "earned"
     assert definition in result.change.edits[0].after.data.decode()
+
+
+def test_what_another_file_defines_is_imported_and_not_written_again(run):
+    files = project_of(
+        "import units\ndef metres(n):\n    return units.whole(n)\n", "assert metres(2) == 2000"
+    )
+    files["units.py"] = "KILO = 1000\ndef whole(n):\n    return int(n)\n"
+
+    def define(ask):
+        return ask.prefill + (" units import KILO" if ask.prefill.endswith("from") else "KILO = 1000")
+
+    result, _ = run(TemptedModel(("units.whole(n)", " * KILO", 0.2), define=define), files, rounds=1)
+    assert b"\nfrom units import KILO\n" in result.change.edits[0].after.data
 
 
 def test_a_longer_fix_is_written_on_and_ends_where_it_meets_the_old_code(run):
@@ -230,11 +249,18 @@ def test_an_edit_that_the_search_earns_costs_no_call_of_the_model(run):
     ("temptations", "ending"),
     [
         ([("return side", " * side", 0.3)], ("earned", "scripted")),
-        ([("return side", " * side", 0.1)], ("review", "scripted")),
+        ([("return side", " * side", 0.15)], ("review", "scripted")),
+        ([("    return", " min(side, 1) ** 3", 0.05)], ("review", "search")),
         ([("    return", " min(side, 1) ** 3", 0.9)], ("review", "scripted")),
         ([], ("review", "search")),
     ],
-    ids=["the model settles it", "it is unsure", "it adds one more rival", "the search's is the last resort"],
+    ids=[
+        "the model settles it",
+        "it is unsure",
+        "it only guesses",
+        "it adds one more rival",
+        "the search's is the last resort",
+    ],
 )
 def test_an_edit_of_the_searchs_that_needs_review_waits_one_round_for_the_model(run, temptations, ending):
     files = project_of(SQUARE, "assert area(1) == 1", "assert area(0) == 0")

@@ -68,7 +68,8 @@ def lucky_test(comparison: Comparison, group: EquivalentEdits, repaired: Sequenc
     rows_by_seed: dict[Call, list[str]] = {}
     for call, old, new in zip(comparison.calls, comparison.before, group.answers, strict=True):
         if call.seed and call.seed.test not in repaired and old.outcome == "returned" and new.known:
-            row = f"{call} {new}, where the old code {old}" if differ(old, new) else ""
+            is_changed = differ(old, new) and str(old) != str(new)
+            row = f"{call} {new}, where the old code {old}" if is_changed else ""
             rows_by_seed.setdefault(call.seed, []).append(row)
     for seed, rows in rows_by_seed.items():
         changed = list(filter(None, rows))

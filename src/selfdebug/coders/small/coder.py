@@ -27,6 +27,8 @@ _LEAST_LIKELY = 0.01
 """A departure below this is nearly always noise, and one that passes the tests does so by luck."""
 _RIVAL_SHARE = 0.25
 """Once an edit has passed, those with less than this share of its weight are not written."""
+_LEAST_AGAINST_SEARCH = 0.1
+"""An edit with less weight is no better a guess than one that the search has in hand."""
 _REWRITE_WEIGHT = 0.5
 _STUB = "NotImplementedError"
 _QUICK_SUITE_SECONDS = 5
@@ -64,12 +66,18 @@ class SmallModelCoder:
             return ()
         screening = Screening(self._suite, snapshot, feedback, self._seen)
         sampler = EditSampler(self._model, snapshot, feedback, self._suite.settings.samples)
+        rivals = []
+        for change in self._rivals:
+            if all(snapshot.get(edit.path) == edit.before for edit in change.edits):
+                rivals.append(Contender(change, 0.0))
         is_stub = _STUB in (feedback.symptom or feedback.suspects[0].source)
         batches: Iterator[list[Proposal]] = iter(())
         if is_stub or not feedback.symptom:
             batches = sampler.whole_functions()
         else:
-            _Round(self._model, self._suite, snapshot, feedback, screening, self._departures).edit_lines()
+            _Round(
+                self._model, self._suite, snapshot, feedback, screening, self._departures, rivals
+            ).edit_lines()
             if feedback.task:
                 batches = sampler.new_drafts()
         fault = ""
@@ -87,10 +95,7 @@ class SmallModelCoder:
             proposal = Proposal(self.name, max(screening.passing, key=lambda each: each.weight).change)
             # A stub has no fault to explain.
             return [proposal if is_stub else with_claims(self._model, proposal, feedback)]
-        contenders = list(screening.passing)
-        for rival in self._rivals:
-            if all(snapshot.get(edit.path) == edit.before for edit in rival.edits):
-                contenders.append(Contender(rival, 0.0))
+        contenders = [*screening.passing, *rivals]
         chosen, doubts = self._second_look.choose(snapshot, screening.screen, contenders, screening.repaired)
         first, *spare = (Proposal(self.name, each.change, doubts=doubts) for each in chosen)
         # Claims cost as much as several edits, so only the one that is judged first gets them.
@@ -110,12 +115,13 @@ class _Round:
     screening: Screening
     known: dict[_Key, _Departures]
     """The departures that any round has found."""
+    rivals: Sequence[Contender]
     edits_left: int = _EDITS_A_ROUND
 
     def edit_lines(self) -> None:
         """New suspects come first, and then the less likely departures from those that were read."""
         lines_left = _LINES_A_ROUND
-        for suspect in self.feedback.suspects:
+        for suspect in sorted(self.feedback.suspects, key=lambda each: not self._has_rival(each)):
             if (
                 _key(suspect, self.feedback) not in self.known
                 and lines_left > 0
@@ -175,7 +181,13 @@ class _Round:
         return changes
 
     def _may_rival(self, suspect: Suspect, probability: float) -> bool:
-        return self._weight(suspect, probability) >= _RIVAL_SHARE * self.screening.best_weight
+        least = _LEAST_AGAINST_SEARCH if self.rivals else 0.0
+        return self._weight(suspect, probability) >= max(least, _RIVAL_SHARE * self.screening.best_weight)
+
+    def _has_rival(self, suspect: Suspect) -> bool:
+        """The search has shown that an edit there can pass."""
+        places = (each.place for each in self.rivals)
+        return any(path == suspect.path and suspect.start <= line <= suspect.end for path, line in places)
 
     def _weight(self, suspect: Suspect, probability: float) -> float:
         top = max(each.score for each in self.feedback.suspects)

@@ -29,7 +29,10 @@ def with_definitions(model: Model, snapshot: Snapshot, change: Change, prompt: s
         code = f"import {name}"
         if name not in sys.stdlib_module_names:
             lead = f"{reply.rstrip()}\n```\nThe file also needs this, for `{name}`:\n```python\n"
-            request = Request("define", prompt, prefill=lead, stop=("```", "\n\n\n"), max_tokens=_TOKENS)
+            # It would write a second copy of what another file has.
+            is_elsewhere = re.search(rf"(?m)^(?:def |class )?{re.escape(name)} *[(:=]", prompt)
+            opening, stop = ("from", ("\n",)) if is_elsewhere else ("", ("```", "\n\n\n"))
+            request = Request("define", prompt, prefill=lead + opening, stop=stop, max_tokens=_TOKENS)
             reply = model.ask(request)[0].text
             code = reply.removeprefix(lead)
         python_names.merge(draft, path, code.split("\n"))

@@ -144,7 +144,8 @@ class LineEditor:
         written = reply.text.removeprefix(self._lead)
         shared = os.path.commonprefix([written, code])  # noqa: RUF071 (they are no paths)
         index, token = shared.count("\n"), written[len(shared) :]
-        if not token.strip(" ") or _NO_CODE.search(written[len(shared.rstrip()) :]):
+        stops_short = not token and not written[-1:].isspace()
+        if not (token.strip(" ") or stops_short) or _NO_CODE.search(written[len(shared.rstrip()) :]):
             return []
         line = written.split("\n")[index]
         only_wraps = "\n" in token and _depth([line]) > max(_depth(self._lines[index : index + 1]), 0)

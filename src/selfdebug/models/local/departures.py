@@ -28,8 +28,8 @@ def departures(server: Server, prompt: list[int], request: Request) -> tuple[Rep
         if left - len(piece) < copied:
             steps += 1
             for other, probability in _next_tokens(server, known):
-                # Another way to spell the same text is no departure.
-                if not whole[-left:].startswith(other):
+                # It seldom spells a token in parts, so one that stops short, as `<` of `<=`, departs too.
+                if len(other) < len(piece) or not whole[-left:].startswith(other):
                     written = (whole[:-left] + other).decode(errors="ignore")
                     found.append(Reply(written, cut_off=True, probability=probability))
         known.append(token["id"])
