@@ -112,6 +112,13 @@ def test_a_rewritten_line_keeps_its_comment(run, calc):
     assert edited(run(TemptedModel(TIMES), calc)[0])[1:] == ["+    return width * height  # noqa: E501"]
 
 
+def test_a_line_that_is_wrapped_in_a_block_takes_its_comment_along(run):
+    source = "def last(rows):\n    out = []\n    out.append(rows[-1])  # noqa\n    return out\n"
+    model = TemptedModel(("out = []\n   ", " if rows:\n        out.append(rows[-1])", 0.5))
+    result, _ = run(model, project_of(source, "assert last([]) == []", "assert last([1]) == [1]"), rounds=1)
+    assert edited(result)[1:] == ["+    if rows:", "+        out.append(rows[-1])  # noqa"]
+
+
 def test_a_line_that_fits_the_test_by_a_trick_is_still_judged(run):
     model = TemptedModel(("    return", " 12 if width == 3 else width + height", 0.5))
     assert run(model, rounds=1)[0].verdict.grade == "review"

@@ -171,11 +171,14 @@ class LineEditor:
         old, later = self._lines[index], self._lines[index + 1 : index + _MOST_NEW_LINES]
         if new[0] in later:  # It has skipped lines, or moves one up.
             return [Splice(number, self._number(index + 1 + later.index(new[0])) - number, ()), before]
-        instead = Splice(number, 1, [prompt_text.with_old_comment(new[0], old, self._suspect), *new[1:]])
+        # The old line may now stand inside a new block, and its comment goes where it does.
+        kept = next((at for at, line in enumerate(new) if at and old.strip().startswith(line.strip())), 0)
+        commented = prompt_text.with_old_comment(new[kept], old, self._suspect)
+        instead = Splice(number, 1, [*new[:kept], commented, *new[kept + 1 :]])
         if _JUMP.match(new[0].strip()) and indent_of(new[0]) == indent_of(old):
             return [instead]  # After a jump, the old line would be dead.
         is_rewritten = len(new) == 1 and _target(new[0]) == _target(old)
-        is_wrapped = "try:" in new[0] or old.strip() in map(str.strip, new)
+        is_wrapped = "try:" in new[0] or kept > 0
         # If both readings pass, no test needs the old line gone, and none shows that it may go.
         return [instead, before] if is_rewritten or is_wrapped else [before, instead]
 
