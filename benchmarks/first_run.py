@@ -71,7 +71,7 @@ def with_plain_prompt(base, settings, sandbox, seconds):
         failures = excerpt.failures([gates.baseline.tests[test] for test in gates.targets], 1500)
         prompt = (
             f"{plain_code(base, suspects)}\n\nThis test fails:\n{failures}\n\n"
-            "Fix the bug in the code, not in the test. Reply with only the corrected function or constant."
+            "Fix the bug in the code, not in the test. Reply with the corrected function."
         )
         for draw in count():
             temperature = 0.8 if draw else 0.0

@@ -1,0 +1,1 @@
+"""Course marks and letter grades."""

@@ -1,25 +1,24 @@
-from gradebook.book import Record, report_line
-from gradebook.scale import letter
+from gradebook.marks import course_mark, percent
+from gradebook.report import letter, report
 
 
-def record(*marks):
-    r = Record()
-    for mark in marks:
-        r.add(*mark)
-    return r
+def test_percent():
+    assert percent([(8, 10), (22, 30)]) == 75
+
+
+def test_weighted_mark():
+    work = {"homework": [(10, 10)], "project": [(40, 50)], "exam": [(60, 100)]}
+    assert course_mark(work) == 74
+
+
+def test_unmarked_categories_are_left_out():
+    assert course_mark({"homework": [(9, 10)], "exam": []}) == 90
 
 
 def test_letters():
-    assert [letter(p) for p in (90, 89.9, 60, 12)] == ["A", "B", "D", "F"]
+    assert [letter(mark) for mark in (95, 72.5, 31)] == ["A", "C", "F"]
 
 
-def test_no_marks():
-    assert report_line("s1", record()) == "s1: no marks"
-
-
-def test_end_of_term():
-    assert record(("homework", 10, 10), ("quiz", 5, 10), ("exam", 80, 100)).overall() == 80.0
-
-
-def test_mid_term_report():
-    assert report_line("s2", record(("homework", 9, 10), ("quiz", 8, 10))) == "s2: 86.0 (B)"
+def test_report():
+    students = {"s01": {"exam": [(40, 50)]}, "s02": {"exam": [(33, 50)]}, "s03": {}}
+    assert report(students) == {"s01": "B", "s02": "D", "s03": "-"}

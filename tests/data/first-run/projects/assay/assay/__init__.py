@@ -1,0 +1,1 @@
+"""Concentrations from plate-reader absorbances."""

@@ -1,0 +1,1 @@
+"""Choosing which database dumps to keep."""

@@ -1,0 +1,1 @@
+"""Dough formulas in baker's percentages."""

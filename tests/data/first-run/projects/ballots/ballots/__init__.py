@@ -1,0 +1,1 @@
+"""Instant-runoff counts for committee elections."""

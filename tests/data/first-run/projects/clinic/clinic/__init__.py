@@ -1,0 +1,1 @@
+"""Appointment diary for a veterinary clinic."""

@@ -1,0 +1,1 @@
+"""Back-of-book index preparation."""

@@ -1,0 +1,1 @@
+"""Loans and holds at a library desk."""

@@ -1,0 +1,1 @@
+"""Irrigation planning for orchard blocks."""

@@ -1,0 +1,1 @@
+"""Residents' parking permits."""

@@ -1,0 +1,1 @@
+"""Handicap results for dinghy racing."""

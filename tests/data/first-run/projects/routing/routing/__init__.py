@@ -1,0 +1,1 @@
+"""A small IPv4 routing table."""

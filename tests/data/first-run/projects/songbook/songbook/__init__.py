@@ -1,0 +1,1 @@
+"""Transposing chord sheets."""

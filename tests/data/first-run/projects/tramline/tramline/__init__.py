@@ -1,0 +1,1 @@
+"""Timetable look-ups for a tram route."""
