@@ -5,6 +5,7 @@ import pytest
 from selfdebug.coders import OutOfTimeError
 from selfdebug.coders.search import SearchCoder
 from selfdebug.coders.search.clues import clues_in
+from selfdebug.coders.second_look import Contender, SecondLook
 from selfdebug.coders.second_look.comparison import nearby
 from selfdebug.coders.second_look.docstring_examples import examples
 from selfdebug.experiments.calls import Answer, Call
@@ -117,6 +118,17 @@ def test_one_fix_in_two_wordings_raises_no_doubt(search):
     best = session.propose()[0]
     assert ("len(text) <= room" in session.after(best), best.doubts) == (True, ())
     assert len(session.coder.passing) > 1
+
+
+def test_an_edit_with_no_weight_is_chosen_when_there_is_no_other(search):
+    session = search("def yes():\n    return False\n", "yes()")
+    feedback = session.feedback()
+    edit = Contender(session.snapshot.rewrite("lib.py", "def yes():\n    return True\n"), 0.0)
+    screen = Screen(session.suite, session.snapshot, feedback.evidence, feedback.targets)
+    assert SecondLook(session.suite).choose(session.snapshot, screen, [edit], feedback.targets) == (
+        [edit],
+        (),
+    )
 
 
 def test_a_docstring_example_outweighs_the_likelier_edit(search):

@@ -52,9 +52,13 @@ class SmallModelTester:
         self._asked = [each.arguments for each in brief.known]
         self._checked: list[UnitCase] = []
         self._telling_cases = len(brief.known)
+        """How many cases on which it agrees with the drafts are not trivial, with the user's examples."""
         self._backed: list[UnitTest] = []
+        """Unlocked values that a draft gives."""
         self._held: list[UnitTest] = []
+        """Values that it repeats, and that no draft gives."""
         self._wavered: list[UnitTest] = []
+        """First values that it did not repeat."""
 
     @property
     def doubtful(self) -> list[UnitTest]:

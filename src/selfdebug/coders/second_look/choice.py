@@ -57,7 +57,8 @@ class SecondLook:
 
 
 def _winner(comparison: Comparison) -> EquivalentEdits:
-    own = [group for group in comparison.groups if group.edits[0].weight]
+    # A coder's own edits have no weight either, where no suspect has a score.
+    own = [group for group in comparison.groups if group.edits[0].weight] or comparison.groups
     return min(own, key=lambda group: (_refutations(comparison, group), -_support(comparison, group)))
 
 
