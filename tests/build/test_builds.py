@@ -148,7 +148,7 @@ def built_triple(tools, triple, model):
 
 
 def test_a_value_that_the_drafts_do_not_give_is_worked_out_again(tools, triple):
-    slips = tripling(lambda n, request: n == 7 and request.samples == 1)
+    slips = tripling(lambda n, request: n == 7 and "assert" in request.prefill)
     model = ScriptedModel(
         small=True, tester=slips, revise=writes("return 3 * n"), afresh=writes("return n * 3")
     )
@@ -177,6 +177,17 @@ def test_a_value_that_all_drafts_are_against_is_a_dispute_and_the_code_is_kept(t
     assert (built.grade, "`assert triple(7) == 22`" in dispute) == ("review", True)
     assert built.source.endswith("    return 3 * n\n")
     assert "triple(7)" not in built.tests["test_triple.py"]
+
+
+def test_code_that_crashes_on_ordinary_inputs_is_not_earned_by_the_few_that_it_survives(tools, triple):
+    crashing = writes("return [0, 3, 6, 9][n]")
+    wavers = tripling(lambda n, request: n > 3 and "assert" not in request.prefill)
+    model = ScriptedModel(small=True, tester=wavers, revise=crashing, afresh=crashing)
+    samples = [(n,) for n in (2, 3, 0, 40, 4, 5, 6)]
+    built = build_unit(triple, module="steps.own", samples=samples, known=[UnitCase((1,), 3)], **tools(model))
+    (dispute,) = [each.message for each in built.findings if each.kind == "dispute"]
+    assert built.grade == "review"
+    assert "`assert triple(6) == 18` and 1 more." in dispute
 
 
 @pytest.mark.parametrize(("code", "grade"), [("3 * n", "earned"), ("n + 2", "review")])

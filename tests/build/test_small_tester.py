@@ -25,18 +25,20 @@ class GivenDrafts:
     def result(self, function, arguments):
         try:
             return UnitCase(arguments, function(*arguments))
-        except ValueError:
-            return UnitCase(arguments, raises="ValueError")
+        except (ValueError, IndexError) as error:
+            return UnitCase(arguments, raises=type(error).__name__)
 
 
 @pytest.fixture
 def stating(journal):
     """A Tester of `f(items)`, whose model answers `answer(items, request)` and proposes `[5, 2, 9]`."""
 
-    def make(answer, errors=(), drafts=(list,) * 3, **brief):
+    def make(answer, errors=(), drafts=(list,) * 3, proposal="5, 2, 9])", **brief):
         def reply(request):
             if request.prefill.endswith("(["):
-                return request.prefill + ("])" if "raises" in request.prefill else "5, 2, 9])")
+                return request.prefill + ("])" if "raises" in request.prefill else proposal)
+            if request.prefill == "|":
+                return "| item |"
             asked = re.findall(r"f\((\[.*?\])\)", request.prompt + request.prefill)[-1]
             return f"{request.prefill} {answer(ast.literal_eval(asked), request)}"
 
@@ -62,12 +64,10 @@ SETTLINGS = {
     "it agrees with the drafts": ([7], [7, 7, 0], [7], []),
     "a slip": ([1, 7], [7, 7, 7], [], [7]),
     "two slips": ([1, 2], [7, 7, 7], [], []),
-    "it changes its mind": ([1, 1, 7, 7, 7, 7, 7, 1], [7, 7, 7], [], [7]),
-    "it wavers": ([1] * 6 + [7] * 2, [7, 7, 7], [], []),
-    "one draft bears it out": ([1] * 8, [7, 7, 1], [], [1]),
-    "a second answer does not overrule a first that a draft gives": ([1, 7] + [1] * 6, [7, 7, 1], [], [1]),
-    "all drafts agree against it": ([1] * 8, [7, 7, 7], [], [1]),
-    "no draft stands": ([1] * 8, [], [], [1]),
+    "one draft bears it out, so it cannot be taken back": ([1], [7, 7, 1], [], [1]),
+    "all drafts agree against it": ([1, 1], [7, 7, 7], [], [1]),
+    "a second answer that cannot be read takes nothing back": ([1, "x"], [7, 7, 7], [], [1]),
+    "no draft stands": ([1, 1], [], [], [1]),
     "it sides with most drafts against the leading one": ([1], [7, 1, 1], [], [1]),
     "most drafts are against the leading one": ([2], [7, 1, 1], [], [1]),
     "it sides with the leading draft against most": ([7], [7, 1, 1], [], []),
@@ -86,10 +86,10 @@ def test_a_value_is_locked_only_if_the_leading_draft_gives_it(stating, answers, 
 
 @pytest.mark.parametrize(
     ("samples", "known", "doubted"),
-    [([3], EXAMPLES, [3]), ([3, 4], EXAMPLES, []), ([3, 4], [], [3, 4])],
+    [([3], EXAMPLES, [3]), ([3, 4], EXAMPLES, [3]), ([3, 4], [], [3, 4])],
     ids=["it never wavers", "it wavers elsewhere", "nothing speaks for the drafts"],
 )
-def test_a_value_that_no_draft_gives_counts_by_the_testers_record(stating, samples, known, doubted):
+def test_a_value_that_it_holds_to_counts_whatever_it_says_of_other_inputs(stating, samples, known, doubted):
     guesses = itertools.count(100)
 
     def answer(items, request):
@@ -100,21 +100,82 @@ def test_a_value_that_no_draft_gives_counts_by_the_testers_record(stating, sampl
     assert inputs_of(tester.doubtful) == [[each] for each in doubted]
 
 
+@pytest.mark.parametrize(("listed", "doubted"), [("[1]", [[1]]), ("[2]", []), ("[5, 2, 9]", [[5, 2, 9]])])
+def test_the_value_that_it_wrote_beside_an_input_is_a_second_answer(stating, listed, doubted):
+    tester = stating(
+        lambda items, request: [1] if items == [5, 2, 9] else items,
+        proposal=f"5, 2, 9]) == {listed}\n",
+        known=EXAMPLES,
+    )
+    assert [5, 2, 9] not in inputs_of(tester.write())
+    assert [test.case.expected for test in tester.doubtful] == doubted
+
+
+def crashes(items):
+    return [items[7]]
+
+
+def refuses(items):
+    raise ValueError
+
+
+@pytest.mark.parametrize(
+    ("drafts", "items", "is_doubted"),
+    [
+        ([crashes, list, lambda items: []], [3], True),
+        ([crashes] * 3, [3], True),
+        ([crashes] * 3, [], False),
+        ([refuses] * 3, [3], False),
+    ],
+    ids=["the leading draft", "every draft", "an empty input", "a refusal"],
+)
+def test_a_crash_on_an_ordinary_input_counts_though_the_tester_wavers(stating, drafts, items, is_doubted):
+    guesses = itertools.count(100)
+    tester = stating(lambda *_: [next(guesses)], drafts=drafts, samples=[(items,)], known=EXAMPLES)
+    assert tester.write() == []
+    assert inputs_of(tester.doubtful) == [items] * is_doubted
+
+
+@pytest.mark.parametrize(("example", "may_write"), [("#sun", True), ("sun", False)])
+def test_it_may_write_the_comment_sign_where_the_task_has_it(journal, example, may_write):
+    unit = Unit(signature="def f(text: str) -> str", contract=f"Tidies a tag, such as {example}.")
+    model = ScriptedModel(tester=lambda ask: f"{ask.prefill} 'a'")
+    brief = UnitBrief(BuildPlan(package="mine", units=[unit]), unit)
+    SmallModelTester(model, brief, GivenDrafts(str), journal).write()
+    assert {not each.banned for each in model.requests} == {may_write}
+
+
 def test_an_input_that_code_made_up_raises_no_dispute(stating):
     tester = stating(lambda items, request: items or [0], known=EXAMPLES)
     assert [] not in inputs_of(tester.write())
     assert tester.doubtful == []
 
 
-def test_a_text_counts_in_a_sentence_without_its_quotes():
-    function = Unit(signature="def f(n: int) -> str", contract="x").definition
-    assertion, sentence = questions.at_first(function)
-    assert (
-        sentence.read(function, (2,), "2nd")
-        == sentence.read(function, (2,), "'2nd'")
-        == UnitCase((2,), "2nd")
-    )
-    assert assertion.read(function, (2,), "2nd") is None
+@pytest.mark.parametrize(
+    ("kind", "text", "value"),
+    [("str", " 2nd", "2nd"), ("str", " 'a = b'", "a = b"), ("int", " 3 + 3 + 0 = 6", 6), ("int", " 6", 6)],
+)
+def test_the_result_of_its_working_is_read_as_a_sentence_has_it(kind, text, value):
+    function = Unit(signature=f"def f(n: int) -> {kind}", contract="x").definition
+    assert questions.in_dispute(function).read(function, (2,), text) == UnitCase((2,), value)
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("f(2)\n", True),
+        ("not f(2)\n", False),
+        ("f(2) is False, 'why'\n", False),
+        ("f(2) == True\n", True),
+        ("f(2) == True", None),
+        ("f(2) != True\n", None),
+        ("f(2) == 'yes'\n", None),
+    ],
+)
+def test_a_listed_assertion_is_read_if_it_is_whole_and_states_a_value(line, value):
+    function = Unit(signature="def f(n: int) -> bool", contract="x").definition
+    case = questions.listed(function, (2,), line)
+    assert (case and case.expected) is value
 
 
 def test_with_few_cases_it_asks_for_more_inputs(stating):

@@ -15,6 +15,8 @@ from selfdebug.build.unit_project import UnitProject
 from selfdebug.journal import Journal
 from selfdebug.values.verdict import Finding, grade_of
 
+_MOST_SHOWN = 3
+
 
 @dataclass(frozen=True)
 class FinishedUnit:
@@ -158,9 +160,11 @@ class UnitBuilder:
             message = f"{test_id} is disputed, so read it beside the code. {self._disputes.reason(test)}"
             yield Finding("dispute", message.strip(), test_id.partition("::")[0], grade="review")
         if disputed := [test.case.assertion(project.unit.name) for test in self._doubtful() if test.case]:
+            shown = "`, `".join(sorted(disputed, key=len)[:_MOST_SHOWN])
+            more = f" and {len(disputed) - _MOST_SHOWN} more" if len(disputed) > _MOST_SHOWN else ""
             message = (
-                f"The code fails `{'`, `'.join(disputed)}`. The Tester and the separate drafts do not agree "
-                "on that, so no test pins it. Say which is right with an example in the task."
+                f"The code fails `{shown}`{more}. The Tester and the separate drafts do not agree on that, "
+                "so no test pins it. Say which is right with an example in the task."
             )
             yield Finding("dispute", message, project.path, grade="review")
         if visible := self._visible_failures():

@@ -1,7 +1,6 @@
-"""The ways to ask a small model what a call gives. Its slips in one way are seldom those of another."""
+"""The ways to ask a small model what a call gives, and how its answers are read."""
 
 import ast
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -18,50 +17,81 @@ class QuestionForm:
     prefill: str
     stop: str = "\n"
     is_formula: bool = False
+    working: str = ""
+    """How a paragraph of working begins, which the model writes before the `prefill`."""
 
     def texts(self, function: ast.FunctionDef, arguments: Arguments) -> tuple[str, str]:
-        """The question, and how the reply begins."""
+        """The question, and how the answer begins."""
         assignments = "\n".join(f"{name} = {value!r}" for name, value in _named(function, arguments).items())
         fields = {"call": cases.call(function.name, arguments), "assignments": assignments}
         return self.wording.format(**fields), self.prefill.format(**fields)
 
     def read(self, function: ast.FunctionDef, arguments: Arguments, text: str) -> UnitCase | None:
-        is_text = self.stop == "`" and function.returns and ast.unparse(function.returns) == "str"
-        if is_text and text and text[0] not in "'\"":
-            return UnitCase(arguments, text)  # In a sentence it leaves the quotes out.
+        text = text.strip()
+        if self.working and text[:1] not in "'\"":
+            if function.returns and ast.unparse(function.returns) == "str":
+                return UnitCase(arguments, text)  # In a sentence it leaves the quotes out.
+            text = text.rpartition(" = ")[2]  # As in `3 + 3 + 0 = 6`.
         with suppress(*UNPARSABLE):
-            # As in an assertion, a message may follow the value.
-            statement = parse_or_raise(f"assert {text.strip()}").body[0]
-            assert isinstance(statement, ast.Assert)
             if self.is_formula:
-                return UnitCase(arguments, worked_out(statement.test, _named(function, arguments)))
-            if cases.fits(value := cases.literal(ast.unparse(statement.test)), function.returns):
-                return UnitCase(arguments, value)
+                return UnitCase(arguments, worked_out(_asserted(text), _named(function, arguments)))
+            return _case(function, arguments, _asserted(text))
         return None
 
 
 _ASSERTION = QuestionForm("Write a test for this function.", "```python\nassert {call} ==")
-_SENTENCE = QuestionForm("What does this function return? Give an example.", "`{call}` returns `", "`")
-_ANSWER = QuestionForm("What does `{call}` return?", "It returns `", "`")
-_EXAMPLE = QuestionForm("Give an example with its output.", "```python\nresult = {call}\nexpected =")
+# It keeps to a value that it knows through such a table, and seldom to one that it guessed.
+_TABLE = QuestionForm(
+    "Work out `{call}` by hand, one item at a time, in a short table. Write no code.",
+    "\n\nSo `{call} ==",
+    stop="`",
+    working="|",
+)
 _FORMULA = QuestionForm(
     "Compute the expected result with a formula, without calling the function.",
     "```python\n{assignments}\nexpected =",
     is_formula=True,
 )
-_WORKING = QuestionForm(
+_ARITHMETIC = QuestionForm(
     "Which arithmetic expression gives the result?",
     "```python\n{assignments}\n# by the formula\nresult =",
     is_formula=True,
 )
 
 
-def at_first(function: ast.FunctionDef) -> Sequence[QuestionForm]:
-    return (_FORMULA, _ASSERTION) if _calculates(function) else (_ASSERTION, _SENTENCE)
+def at_first(function: ast.FunctionDef) -> QuestionForm:
+    return _FORMULA if _calculates(function) else _ASSERTION
 
 
-def in_dispute(function: ast.FunctionDef) -> Sequence[QuestionForm]:
-    return (_WORKING, _FORMULA) if _calculates(function) else (_ANSWER, _EXAMPLE)
+def in_dispute(function: ast.FunctionDef) -> QuestionForm:
+    return _ARITHMETIC if _calculates(function) else _TABLE
+
+
+def listed(function: ast.FunctionDef, arguments: Arguments, line: str) -> UnitCase | None:
+    """What a line after `assert` says of its call, unless it was cut off or is mental arithmetic."""
+    if "\n" not in line or _calculates(function):
+        return None
+    with suppress(*UNPARSABLE):
+        match _asserted(line.partition("\n")[0]):
+            case ast.Compare(ast.Call(), [ast.Eq() | ast.Is()], [value]):
+                return _case(function, arguments, value)
+            case ast.UnaryOp(ast.Not(), ast.Call()):
+                return _case(function, arguments, ast.Constant(False))
+            case ast.Call():
+                return _case(function, arguments, ast.Constant(True))
+    return None
+
+
+def _asserted(text: str) -> ast.expr:
+    """As in an assertion, a message may follow."""
+    statement = parse_or_raise(f"assert {text}").body[0]
+    assert isinstance(statement, ast.Assert)
+    return statement.test
+
+
+def _case(function: ast.FunctionDef, arguments: Arguments, node: ast.expr) -> UnitCase | None:
+    value = cases.literal(ast.unparse(node))
+    return UnitCase(arguments, value) if cases.fits(value, function.returns) else None
 
 
 def _calculates(function: ast.FunctionDef) -> bool:

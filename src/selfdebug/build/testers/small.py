@@ -1,13 +1,9 @@
 """A small model as Tester. It states one value a call, which is weak evidence, so each is checked first.
 
-It writes a function far better than it works one out in its head, and asking it to reason does not help.
-Asked often enough, it gives any answer. So only its first value is locked, and only if the leading one of the
-`Drafts` gives it too. Other values are `doubtful`: the Coder never sees them, and a person decides if the
-finished code fails one. A value is kept for that where there is a reason to think it right:
-
-- Most drafts give it, or the Tester comes to it on second thoughts and a draft gives it.
-- The Tester holds to it, and has contradicted itself on no other input.
-- Only trivial inputs have tests, so nothing else speaks for the drafts.
+It writes a function far better than it works one out in its head. Asked often enough, it gives any answer.
+So only its first value is locked, and only if the leading one of the `Drafts` gives it too. Other values are
+`doubtful`: the Coder never sees them, and a person decides if the finished code fails one. A value is dropped
+only if no draft gives it, the leading one does not crash, and the Tester takes it back.
 """
 
 import builtins
@@ -25,22 +21,23 @@ from selfdebug.build.testers.questions import QuestionForm
 from selfdebug.coders.small import PYTHON_COMMENT_MARKS
 from selfdebug.journal import Journal
 from selfdebug.models import Model, render
-from selfdebug.values.chat import Request
+from selfdebug.values.chat import Reply, Request
 
 _OWN_INPUTS, _MOST_INPUTS, _MOST_USER_EXAMPLES = 6, 10, 3
 _TOKENS_A_CASE = 25
 _ENOUGH_CASES, _ENOUGH_TELLING, _MOST_TURNS = 4, 2, 3
 _MOST_SHOWN = 3
 _SAMPLES, _SAMPLING_TEMPERATURE = 3, 0.7
+_WORKING_TOKENS = 130
 
 
 @dataclass(frozen=True)
-class _Answers:
+class _Input:
     arguments: Arguments
-    is_ordinary: bool
-    stated: UnitCase | None
-    """By the Tester, when it was first asked."""
-    given: Results
+    is_ordinary: bool = True
+    """Otherwise code made it up, and the contract may say nothing of it."""
+    listed: UnitCase | None = None
+    """What the Tester wrote beside it, if it thought of the input itself."""
 
 
 class SmallModelTester:
@@ -53,27 +50,21 @@ class SmallModelTester:
         self._checked: list[UnitCase] = []
         self._telling_cases = len(brief.known)
         """How many cases on which it agrees with the drafts are not trivial, with the user's examples."""
-        self._backed: list[UnitTest] = []
-        """Unlocked values that a draft gives."""
-        self._held: list[UnitTest] = []
-        """Values that it repeats, and that no draft gives."""
-        self._wavered: list[UnitTest] = []
-        """First values that it did not repeat."""
+        self._unlocked: list[UnitTest] = []
+        self._taken_back: list[UnitTest] = []
 
     @property
     def doubtful(self) -> list[UnitTest]:
         if self._telling_cases < _ENOUGH_TELLING:
-            return [*self._backed, *self._held, *self._wavered[:_MOST_SHOWN]]
-        return self._likely_right
-
-    @property
-    def _likely_right(self) -> list[UnitTest]:
-        return self._backed if self._wavered else [*self._backed, *self._held]
+            # Nothing speaks for the drafts, so even a wavering Tester is heard.
+            return [*self._unlocked, *self._taken_back[:_MOST_SHOWN]]
+        return list(self._unlocked)
 
     def write(self) -> Sequence[UnitTest]:
         refused = self._refusals()
         self._asked += [each.arguments for each in refused]
-        examples = self._agreed(self._brief.samples) if self._brief.samples else self._own_cases()
+        samples = [_Input(each) for each in self._brief.samples]
+        examples = self._agreed(samples) if samples else self._own_cases()
         evidence = [*examples, *(each for each in self._brief.known if not each.raises)]
         rules = [
             properties.as_test(rule, self._function.name, evidence)
@@ -88,23 +79,23 @@ class SmallModelTester:
 
     def extend(self, tests: Sequence[UnitTest], calls: Sequence[str]) -> Sequence[UnitTest]:
         wanted = filter(None, (cases.arguments_in(each, self._function) for each in calls))
-        return [self._test(each) for each in self._agreed((), wanted)]
+        return [self._test(each) for each in self._agreed(_made_up(wanted))]
 
     def _own_cases(self) -> list[UnitCase]:
         examples: list[UnitCase] = []
         for turn in range(_MOST_TURNS):
             ordinary = self._inputs(turn)
-            usual = [*ordinary, *(each.arguments for each in self._brief.known)]
-            examples += self._agreed(ordinary, inputs.edges(usual))
+            usual = self._with_examples(ordinary)
+            examples += self._agreed([*ordinary, *_made_up(inputs.edges(usual))])
             # Doubtful values become tests if the finished code gives them.
-            likely = [*examples, *(test.case for test in self._likely_right if test.case)]
+            likely = [*examples, *(test.case for test in self._unlocked if test.case)]
             is_varied = len({repr(each.expected) for each in likely}) > 1
-            is_telling = self._telling_cases >= _ENOUGH_TELLING or not self._wavered
+            is_telling = self._telling_cases >= _ENOUGH_TELLING or not self._taken_back
             if examples and is_varied and is_telling and len(likely) >= _ENOUGH_CASES:
                 break
         return examples
 
-    def _inputs(self, turn: int) -> list[Arguments]:
+    def _inputs(self, turn: int) -> list[_Input]:
         # In one reply, since separate samples would all copy the task's example.
         request = Request(
             "tester",
@@ -114,15 +105,18 @@ class SmallModelTester:
             max_tokens=_OWN_INPUTS * _TOKENS_A_CASE,
             temperature=_SAMPLING_TEMPERATURE + turn / 4,
             seed=self._brief.seed * _MOST_TURNS + turn,
-            banned=PYTHON_COMMENT_MARKS,
         )
-        lines = self._model.ask(request)[0].text.split("assert ")
-        own = [cases.arguments_in(line.removeprefix("not "), self._function) for line in lines]
-        ordinary = list(filter(None, own))
+        ordinary = []
+        for line in self._reply(request).text.split("assert "):
+            if arguments := cases.arguments_in(line.removeprefix("not "), self._function):
+                ordinary.append(_Input(arguments, listed=questions.listed(self._function, arguments, line)))
         # An empty input shows nothing of what a full one looks like.
-        if not any(map(all, [*ordinary, *(each.arguments for each in self._brief.known)])):
-            ordinary += inputs.plain(self._function)
+        if not any(map(all, self._with_examples(ordinary))):
+            ordinary += map(_Input, inputs.plain(self._function))
         return ordinary
+
+    def _with_examples(self, ordinary: Sequence[_Input]) -> list[Arguments]:
+        return [*(each.arguments for each in ordinary), *(each.arguments for each in self._brief.known)]
 
     def _refusals(self) -> list[UnitCase]:
         """Those on which a draft raises the same error."""
@@ -150,25 +144,22 @@ class SmallModelTester:
         replies = self._model.ask(replace(request, temperature=1.0, samples=count, seed=self._brief.seed))
         return [cases.arguments_in(each.text.removeprefix(prefill), self._function) for each in replies]
 
-    def _agreed(self, ordinary: Iterable[Arguments], varied: Iterable[Arguments] = ()) -> list[UnitCase]:
-        """`varied` inputs were made by code, and the contract may say nothing of them."""
-        fresh: list[tuple[Arguments, bool]] = []
-        for is_ordinary, candidates in ((True, ordinary), (False, varied)):
-            for arguments in candidates:
-                if arguments not in self._asked and len(fresh) < _MOST_INPUTS:
-                    self._asked.append(arguments)
-                    fresh.append((arguments, is_ordinary))
-        results = self._drafts.results([arguments for arguments, _ in fresh])
-        answers = []
-        # One question at a time, so that a local model reads each prompt only once.
-        for (arguments, is_ordinary), given in zip(fresh, results, strict=True):
-            # An input on which every draft raises is most likely outside the contract.
-            if not _all_raise(given):
-                (stated,) = self._derive(arguments, self._first[0])
-                answers.append(_Answers(arguments, is_ordinary, stated, given))
+    def _agreed(self, candidates: Iterable[_Input]) -> list[UnitCase]:
+        fresh: list[_Input] = []
+        for each in candidates:
+            if each.arguments not in self._asked and len(fresh) < _MOST_INPUTS:
+                self._asked.append(each.arguments)
+                fresh.append(each)
+        results = self._drafts.results([each.arguments for each in fresh])
+        # One kind of question at a time, so that a local model reads each prompt only once.
+        answers = [
+            (each, self._derive(each.arguments, self._first), given)
+            for each, given in zip(fresh, results, strict=True)
+            if not _is_outside_contract(each, given)
+        ]
         found, dropped = [], []
-        for each in answers:
-            if case := self._settled(each):
+        for each, first, given in answers:
+            if case := self._settled(each, first, given):
                 found.append(case)
             else:
                 dropped.append(self._call(each.arguments))
@@ -179,50 +170,49 @@ class SmallModelTester:
         self._checked += found
         return found
 
-    def _settled(self, answers: _Answers) -> UnitCase | None:
-        first, given = answers.stated, answers.given
+    def _settled(self, asked: _Input, first: UnitCase | None, given: Results) -> UnitCase | None:
+        """The case to lock, if there is one."""
         lead = given[0] if given else None
         if (most := _majority(given)) and not most.raises and not _agree(most, lead):
-            if _agree(first, most) or (answers.is_ordinary and not _agree(first, lead)):
-                self._backed.append(self._test(most))
-            return None
-        if _agree(first, lead):
-            self._telling_cases += answers.is_ordinary or _shows_work(lead)
+            if _agree(first, most) or (asked.is_ordinary and not _agree(first, lead)):
+                self._unlocked.append(self._test(most))
+        elif _agree(first, lead):
+            self._telling_cases += asked.is_ordinary or _shows_work(lead)
             return first
-        if not (first and answers.is_ordinary):
-            return None
-        (value,) = self._derive(answers.arguments, self._first[1])
-        if _support(first, given) or _agree(first, value):
-            again = [self._derive(answers.arguments, question, _SAMPLES) for question in self._again]
-            value = _consensus([*itertools.chain(*again)], dissent=1)
-        if lead and _agree(value, lead):
-            self._telling_cases += 1
-            self._backed.append(self._test(lead))
-        elif not _agree(value, first):
-            self._wavered.append(self._test(first))
-        elif _support(first, given):
-            self._backed.append(self._test(first))
-        else:
-            self._held.append(self._test(first))
+        elif asked.is_ordinary and (stated := first or asked.listed):
+            last = self._last_word(stated, asked.listed, given)
+            if lead and _agree(last, lead):
+                self._telling_cases += 1
+                self._unlocked.append(self._test(lead))
+            else:
+                (self._unlocked if _agree(last, stated) else self._taken_back).append(self._test(stated))
         return None
 
-    def _derive(
-        self, arguments: Arguments, question: QuestionForm, samples: int = 1
-    ) -> list[UnitCase | None]:
+    def _last_word(self, stated: UnitCase, listed: UnitCase | None, given: Results) -> UnitCase:
+        """The Tester's value, after the second thoughts that it is allowed."""
+        lead = given[0] if given else None
+        if _support(stated, given) or _crashes(lead):
+            return stated
+        if listed and not listed.agrees(stated):
+            return listed
+        return self._derive(stated.arguments, self._again) or stated
+
+    def _derive(self, arguments: Arguments, question: QuestionForm) -> UnitCase | None:
         wording, prefill = question.texts(self._function, arguments)
-        request = Request(
-            "tester",
-            self._prompt(wording),
-            prefill=prefill,
-            stop=(question.stop,),
-            max_tokens=30 + len(repr(arguments)) * 2,
-            temperature=_SAMPLING_TEMPERATURE if samples > 1 else 0.0,
-            samples=samples,
-            seed=self._brief.seed,
-            banned=PYTHON_COMMENT_MARKS,
-        )
-        texts = ("" if each.cut_off else each.text.removeprefix(prefill) for each in self._model.ask(request))
-        return [question.read(self._function, arguments, text) for text in texts]
+        request = Request("tester", self._prompt(wording), seed=self._brief.seed)
+        if question.working:
+            working = replace(request, prefill=question.working, stop=("\n\n",), max_tokens=_WORKING_TOKENS)
+            prefill = self._reply(working).text + prefill
+        room = 30 + len(repr(arguments)) * 2
+        reply = self._reply(replace(request, prefill=prefill, stop=(question.stop,), max_tokens=room))
+        if reply.cut_off:
+            return None
+        return question.read(self._function, arguments, reply.text.removeprefix(prefill))
+
+    def _reply(self, request: Request) -> Reply:
+        """Comments only cost time, but a task about `#tags` needs their sign."""
+        needs_sign = "#" in request.prompt
+        return self._model.ask(replace(request, banned=() if needs_sign else PYTHON_COMMENT_MARKS))[0]
 
     def _prompt(self, question: str) -> str:
         shown = [each.assertion(self._function.name) for each in self._brief.known[:_MOST_USER_EXAMPLES]]
@@ -239,8 +229,20 @@ def _support(case: UnitCase, answers: Results) -> int:
     return sum(1 for answer in answers if answer and case.agrees(answer))
 
 
-def _all_raise(given: Results) -> bool:
-    return len(given) > 1 and all(each and each.raises for each in given)
+def _made_up(arguments: Iterable[Arguments]) -> list[_Input]:
+    return [_Input(each, is_ordinary=False) for each in arguments]
+
+
+def _crashes(result: UnitCase | None) -> bool:
+    """A ValueError is how code refuses an input on purpose."""
+    return bool(result and result.raises not in ("", "ValueError"))
+
+
+def _is_outside_contract(asked: _Input, given: Results) -> bool:
+    """Most likely, if every draft raises. But they may all crash on what the task is about."""
+    if len(given) < 2 or not all(each and each.raises for each in given):
+        return False
+    return not (asked.is_ordinary and all(asked.arguments) and all(map(_crashes, given)))
 
 
 def _shows_work(case: UnitCase | None) -> bool:
@@ -253,11 +255,4 @@ def _agree(one: UnitCase | None, other: UnitCase | None) -> bool:
 
 
 def _majority(given: Results) -> UnitCase | None:
-    return _consensus(given, dissent=(len(given) - 1) // 2)
-
-
-def _consensus(answers: Results, dissent: int = 0) -> UnitCase | None:
-    """The answer that all but `dissent` agree on. One that could not be read counts against."""
-    return next(
-        (each for each in answers if each and _support(each, answers) >= len(answers) - dissent), None
-    )
+    return next((each for each in given if each and 2 * _support(each, given) > len(given)), None)
