@@ -111,6 +111,18 @@ def test_the_value_that_it_wrote_beside_an_input_is_a_second_answer(stating, lis
     assert [test.case.expected for test in tester.doubtful] == doubted
 
 
+@pytest.mark.parametrize(("worked_out", "doubted"), [([2], [1]), ([5, 2, 9], [5, 2, 9])])
+def test_a_value_that_it_gave_twice_yields_only_to_that_of_the_drafts(stating, worked_out, doubted):
+    def answer(items, request):
+        if items != [5, 2, 9]:
+            return items
+        return [1] if "assert" in request.prefill else worked_out
+
+    tester = stating(answer, proposal="5, 2, 9]) == [1]\n", known=EXAMPLES)
+    tester.write()
+    assert [test.case.expected for test in tester.doubtful] == [doubted]
+
+
 def crashes(items):
     return [items[7]]
 
@@ -167,6 +179,7 @@ def test_the_result_of_its_working_is_read_as_a_sentence_has_it(kind, text, valu
         ("not f(2)\n", False),
         ("f(2) is False, 'why'\n", False),
         ("f(2) == True\n", True),
+        ("f(2) == pytest.approx(True, rel=0.1)\n", True),
         ("f(2) == True", None),
         ("f(2) != True\n", None),
         ("f(2) == 'yes'\n", None),
@@ -257,6 +270,19 @@ def test_a_list_that_always_came_in_order_beside_another_argument_stays_in_order
 )
 def test_a_case_is_rendered_by_code(case, assertion):
     assert case.assertion("f") == assertion
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [lambda n: [n, 1], lambda n: {"a": n}, lambda n: [("a", n)], lambda n: ({"a": [[n]]},)],
+    ids=["list", "dict", "pairs", "nested"],
+)
+@pytest.mark.parametrize(("result", "is_equal"), [(4.3 + 1.9, True), (6.3, False)])
+def test_a_float_has_its_tolerance_at_any_depth(shape, result, is_equal):
+    case = UnitCase((), shape(6.2))
+    names = {"f": lambda: shape(result), "pytest": pytest}
+    assert eval(case.assertion("f").removeprefix("assert "), names) is is_equal
+    assert case.agrees(UnitCase((), shape(result))) is is_equal
 
 
 @pytest.mark.parametrize(

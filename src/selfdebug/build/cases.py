@@ -36,15 +36,34 @@ class UnitCase:
             return f"with pytest.raises({self.raises}):\n    {made}"
         if expected is None or isinstance(expected, bool):
             return f"assert {made} is {expected}"
-        items = expected if isinstance(expected, list | tuple) else [expected]
-        if {type(item) for item in items} in ({float}, {int, float}):
-            return f"assert {made} == pytest.approx({expected!r}, rel={_TOLERANCE})"
-        return f"assert {made} == {expected!r}"
+        return f"assert {made} == {_with_tolerance(expected)}"
 
     def agrees(self, other: "UnitCase") -> bool:
-        if {type(self.expected), type(other.expected)} in ({float}, {int, float}):
-            return math.isclose(self.expected, other.expected, rel_tol=_TOLERANCE)
-        return (self.expected, self.raises) == (other.expected, other.raises)
+        return self.raises == other.raises and _is_close(self.expected, other.expected)
+
+
+def _with_tolerance(value: Any) -> str:
+    """Its source, with `approx` around the floats. That cannot take nested data whole."""
+    items = value if isinstance(value, list | tuple) else [value]
+    if {*map(type, items)} in ({float}, {int, float}):
+        return f"pytest.approx({value!r}, rel={_TOLERANCE})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_with_tolerance(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        inner = ", ".join(map(_with_tolerance, value))
+        return f"[{inner}]" if isinstance(value, list) else f"({inner}{',' * (len(value) == 1)})"
+    return repr(value)
+
+
+def _is_close(one: Any, other: Any) -> bool:
+    kinds = {type(one), type(other)}
+    if kinds in ({float}, {int, float}):
+        return math.isclose(one, other, rel_tol=_TOLERANCE)
+    if kinds == {dict}:
+        return one.keys() == other.keys() and all(_is_close(one[key], other[key]) for key in one)
+    if kinds in ({list}, {tuple}):
+        return len(one) == len(other) and all(map(_is_close, one, other))
+    return bool(one == other)
 
 
 def call(name: str, arguments: Arguments) -> str:

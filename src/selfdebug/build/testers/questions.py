@@ -68,11 +68,13 @@ def in_dispute(function: ast.FunctionDef) -> QuestionForm:
 
 
 def listed(function: ast.FunctionDef, arguments: Arguments, line: str) -> UnitCase | None:
-    """What a line after `assert` says of its call, unless it was cut off or is mental arithmetic."""
-    if "\n" not in line or _calculates(function):
+    """What a line after `assert` says of its call, unless it was cut off."""
+    if "\n" not in line:
         return None
     with suppress(*UNPARSABLE):
         match _asserted(line.partition("\n")[0]):
+            case ast.Compare(ast.Call(), [ast.Eq()], [ast.Call(ast.Attribute(attr="approx"), [value])]):
+                return _case(function, arguments, value)
             case ast.Compare(ast.Call(), [ast.Eq() | ast.Is()], [value]):
                 return _case(function, arguments, value)
             case ast.UnaryOp(ast.Not(), ast.Call()):

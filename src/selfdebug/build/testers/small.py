@@ -193,9 +193,14 @@ class SmallModelTester:
         lead = given[0] if given else None
         if _support(stated, given) or _crashes(lead):
             return stated
-        if listed and not listed.agrees(stated):
+        # A formula outranks a sum that it did in its head.
+        if listed and not listed.agrees(stated) and not self._first.is_formula:
             return listed
-        return self._derive(stated.arguments, self._again) or stated
+        again = self._derive(stated.arguments, self._again)
+        # A third value is only a slip in the working, where the first two were alike.
+        if again and (_agree(again, lead) or not _agree(listed, stated)):
+            return again
+        return stated
 
     def _derive(self, arguments: Arguments, question: QuestionForm) -> UnitCase | None:
         wording, prefill = question.texts(self._function, arguments)
