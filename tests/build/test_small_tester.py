@@ -70,7 +70,7 @@ SETTLINGS = {
     "no draft stands": ([1, 1], [], [], [1]),
     "it sides with most drafts against the leading one": ([1], [7, 1, 1], [], [1]),
     "most drafts are against the leading one": ([2], [7, 1, 1], [], [1]),
-    "it sides with the leading draft against most": ([7], [7, 1, 1], [], []),
+    "it sides with the leading draft against most": ([7], [7, 1, 1], [], [7]),
 }
 
 

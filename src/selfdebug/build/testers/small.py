@@ -176,6 +176,8 @@ class SmallModelTester:
         if (most := _majority(given)) and not most.raises and not _agree(most, lead):
             if _agree(first, most) or (asked.is_ordinary and not _agree(first, lead)):
                 self._unlocked.append(self._test(most))
+            if first and asked.is_ordinary and _support(first, given) and not first.agrees(most):
+                self._unlocked.append(self._test(first))
         elif _agree(first, lead):
             self._telling_cases += asked.is_ordinary or _shows_work(lead)
             return first
