@@ -51,7 +51,9 @@ class SmallModelTester:
         self._telling_cases = len(brief.known)
         """How many cases on which it agrees with the drafts are not trivial, with the user's examples."""
         self._unlocked: list[UnitTest] = []
+        """Values that may be right, with too little behind them to lock."""
         self._taken_back: list[UnitTest] = []
+        """First values for which it then gave another."""
 
     @property
     def doubtful(self) -> list[UnitTest]:
@@ -116,6 +118,7 @@ class SmallModelTester:
         return ordinary
 
     def _with_examples(self, ordinary: Sequence[_Input]) -> list[Arguments]:
+        """The arguments of these inputs, and of the user's examples."""
         return [*(each.arguments for each in ordinary), *(each.arguments for each in self._brief.known)]
 
     def _refusals(self) -> list[UnitCase]:
@@ -217,7 +220,7 @@ class SmallModelTester:
         return question.read(self._function, arguments, reply.text.removeprefix(prefill))
 
     def _reply(self, request: Request) -> Reply:
-        """Comments only cost time, but a task about `#tags` needs their sign."""
+        """One reply, with comments banned to save time, unless the task needs their sign, as in `#tags`."""
         needs_sign = "#" in request.prompt
         return self._model.ask(replace(request, banned=() if needs_sign else PYTHON_COMMENT_MARKS))[0]
 
