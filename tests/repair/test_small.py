@@ -138,6 +138,17 @@ def test_two_likely_edits_that_pass_and_differ_end_in_review_with_the_input(run)
     assert "area(" in doubt.message and "`return 4 * width`" in doubt.message
 
 
+def test_a_spent_budget_ends_a_round_in_which_nothing_has_passed(run):
+    model = TemptedModel(MINUS, TIMES)
+    result, _ = run(model, max_tokens=300)
+    assert (result.stop, purposes(model)) == ("tokens", ["duck", "copy", "line"])
+
+
+def test_a_spent_budget_spares_no_passing_edit_its_rivals(run):
+    result, _ = run(TemptedModel(("    return", " 4 * width", 0.1), TIMES), max_tokens=300)
+    assert [each.kind for each in result.verdict.findings if each.grade == "review"] == ["ambiguous"]
+
+
 @pytest.mark.parametrize(("edit", "kinds"), [(("p >=", " 200:"), ["loosened"]), (("p >", " 100:"), [])])
 def test_a_check_that_admits_more_than_the_tests_mention_ends_in_review(run, edit, kinds):
     source = "def share(p):\n    if p >= 100:\n        raise ValueError('too much')\n    return p / 100\n"

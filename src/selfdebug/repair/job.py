@@ -168,7 +168,7 @@ class _Job:
             found = search and search_first(search, context(len(history.rounds) + 1), self.journal)
             if found and found.verdict.grade == "earned":
                 return ["green"]
-            coder = SmallModelCoder(model, suite, search.passing if search else ())
+            coder = SmallModelCoder(model, suite, search.passing if search else (), self.rules.budget_spent)
             # With an edit in hand, only the model's likeliest ideas are worth the wait.
             rules = self.rules.with_one_round() if found else self.rules
             stops.append(turn(coder, strategy, model, rules))

@@ -1,6 +1,6 @@
 """Which forms a small model is asked for in a round, and which of its edits go to the judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -48,10 +48,13 @@ class _Departures:
 
 
 class SmallModelCoder:
-    def __init__(self, model: Model, suite: Suite, rivals: Sequence[Change] = ()) -> None:
+    def __init__(
+        self, model: Model, suite: Suite, rivals: Sequence[Change], budget_spent: Callable[[], bool]
+    ) -> None:
         """`rivals` are the search's edits that pass the same tests."""
         self._model, self._rivals = model, rivals
         self._suite = suite
+        self._budget_spent = budget_spent
         self._seen: set[object] = set()
         self._departures: dict[_Key, _Departures] = {}
         self._second_look = SecondLook(suite)
@@ -76,7 +79,14 @@ class SmallModelCoder:
             batches = sampler.whole_functions()
         else:
             _Round(
-                self._model, self._suite, snapshot, feedback, screening, self._departures, rivals
+                self._model,
+                self._suite,
+                snapshot,
+                feedback,
+                screening,
+                self._departures,
+                rivals,
+                self._budget_spent,
             ).edit_lines()
             if feedback.task:
                 batches = sampler.new_drafts()
@@ -116,6 +126,7 @@ class _Round:
     known: dict[_Key, _Departures]
     """The departures that any round has found."""
     rivals: Sequence[Contender]
+    budget_spent: Callable[[], bool]
     edits_left: int = _EDITS_A_ROUND
 
     def edit_lines(self) -> None:
@@ -125,7 +136,7 @@ class _Round:
             if (
                 _key(suspect, self.feedback) not in self.known
                 and lines_left > 0
-                and self._may_rival(suspect, 1.0)
+                and self._is_worth_asking(suspect, 1.0)
             ):
                 lines_left -= len(prompt_text.editable_lines(suspect, self.feedback.symptom))
                 editor = LineEditor(self.model, self.feedback, suspect)
@@ -148,7 +159,7 @@ class _Round:
         # From the bottom up, so that each request only cuts short what a local model has read.
         for departure in sorted(chosen, key=lambda each: -len(each.written)):
             departures.waiting.remove(departure)
-            if self._may_rival(suspect, departure.probability):
+            if self._is_worth_asking(suspect, departure.probability):
                 self.edits_left -= 1
                 departures.written.append(departure)
                 readings = self._changes(suspect, *editor.written_out(departure))
@@ -161,6 +172,8 @@ class _Round:
             for departure in self.known[_key(suspect, self.feedback)].written:
                 options.append((self._weight(suspect, departure.probability), suspect, departure))
         for weight, suspect, departure in sorted(options, key=lambda option: -option[0])[:2]:
+            if self._must_end():
+                return
             self.known[_key(suspect, self.feedback)].written.remove(departure)
             editor = LineEditor(self.model, self.feedback, suspect)
             self.screening.try_readings(self._changes(suspect, *editor.to_the_end(departure)), weight)
@@ -180,7 +193,13 @@ class _Round:
                 changes.append(with_definitions(self.model, self.snapshot, change, prompt, reply))
         return changes
 
-    def _may_rival(self, suspect: Suspect, probability: float) -> bool:
+    def _must_end(self) -> bool:
+        """An edit that has passed gets its rivals whatever they cost, or a budget could earn it its green."""
+        return self.budget_spent() and not self.screening.passing
+
+    def _is_worth_asking(self, suspect: Suspect, probability: float) -> bool:
+        if self._must_end():
+            return False
         least = _LEAST_AGAINST_SEARCH if self.rivals else 0.0
         return self._weight(suspect, probability) >= max(least, _RIVAL_SHARE * self.screening.best_weight)
 
