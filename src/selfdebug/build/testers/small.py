@@ -175,27 +175,39 @@ class SmallModelTester:
 
     def _settled(self, asked: _Input, first: UnitCase | None, given: Results) -> UnitCase | None:
         """The case to lock, if there is one."""
-        lead = given[0] if given else None
+        lead = _lead(given)
         if (most := _majority(given)) and not most.raises and not _agree(most, lead):
-            if _agree(first, most) or (asked.is_ordinary and not _agree(first, lead)):
-                self._unlocked.append(self._test(most))
-            if first and asked.is_ordinary and _support(first, given) and not first.agrees(most):
-                self._unlocked.append(self._test(first))
+            self._note_outvoted_lead(asked, first, most, given)
         elif _agree(first, lead):
             self._telling_cases += asked.is_ordinary or _shows_work(lead)
             return first
         elif asked.is_ordinary and (stated := first or asked.listed):
-            last = self._last_word(stated, asked.listed, given)
-            if lead and _agree(last, lead):
-                self._telling_cases += 1
-                self._unlocked.append(self._test(lead))
-            else:
-                (self._unlocked if _agree(last, stated) else self._taken_back).append(self._test(stated))
+            self._note_dissent(stated, asked.listed, given)
         return None
+
+    def _note_outvoted_lead(
+        self, asked: _Input, first: UnitCase | None, most: UnitCase, given: Results
+    ) -> None:
+        """Most drafts are against the leading one, so no value is locked, whichever the Tester gave."""
+        if _agree(first, most) or (asked.is_ordinary and not _agree(first, _lead(given))):
+            self._unlocked.append(self._test(most))
+        if first and asked.is_ordinary and _support(first, given) and not first.agrees(most):
+            self._unlocked.append(self._test(first))
+
+    def _note_dissent(self, stated: UnitCase, listed: UnitCase | None, given: Results) -> None:
+        """The Tester's first value is not the leading draft's."""
+        lead, last = _lead(given), self._last_word(stated, listed, given)
+        if lead and _agree(last, lead):
+            self._telling_cases += 1
+            self._unlocked.append(self._test(lead))
+        elif _agree(last, stated):
+            self._unlocked.append(self._test(stated))
+        else:
+            self._taken_back.append(self._test(stated))
 
     def _last_word(self, stated: UnitCase, listed: UnitCase | None, given: Results) -> UnitCase:
         """The Tester's value, after the second thoughts that it is allowed."""
-        lead = given[0] if given else None
+        lead = _lead(given)
         if _support(stated, given) or _crashes(lead):
             return stated
         # A formula outranks a sum that it did in its head.
@@ -262,6 +274,10 @@ def _shows_work(case: UnitCase | None) -> bool:
 
 def _agree(one: UnitCase | None, other: UnitCase | None) -> bool:
     return one is not None and other is not None and one.agrees(other)
+
+
+def _lead(given: Results) -> UnitCase | None:
+    return given[0] if given else None
 
 
 def _majority(given: Results) -> UnitCase | None:
