@@ -5,6 +5,7 @@
 
 The plain prompt shows the suspects' files and the failure, and asks for the fix. It is drawn again and again
 for as long as `fix` took on that task, and at least once. Its first reply to pass the tests is its answer.
+`--only fix` leaves it out, and `--only plain` runs it alone, for the whole 5 minutes.
 Each outcome is appended to FILE, and a task that is already there is not run again.
 """
 
@@ -98,7 +99,7 @@ def plain_code(base, suspects):
     return "\n\n".join(f"{path}:\n```python\n{text.rstrip()}\n```" for path, text in pieces)
 
 
-def measured(task, settings, sandbox, *, plain):
+def measured(task, settings, sandbox, only):
     row = {"task": task.id}
     with task.opened(settings) as (base, own):
 
@@ -106,19 +107,22 @@ def measured(task, settings, sandbox, *, plain):
             is_right = bool(change) and task.score(base, [change], own, sandbox).outcomes[0] == "passed"
             return {**facts, "right": is_right, "diff": diff(change)}
 
-        row["fix"] = scored(*with_fix(base, own, sandbox))
-        if plain:
-            row["plain"] = scored(*with_plain_prompt(base, own, sandbox, min(row["fix"]["seconds"], LIMIT)))
+        seconds = LIMIT
+        if only != "plain":
+            row["fix"] = scored(*with_fix(base, own, sandbox))
+            seconds = min(row["fix"]["seconds"], LIMIT)
+        if only != "fix":
+            row["plain"] = scored(*with_plain_prompt(base, own, sandbox, seconds))
     return row
 
 
 def summary(rows):
-    fixes = [row["fix"] for row in rows]
-    for verdict in ("earned", "review"):
-        ended = [each for each in fixes if each["verdict"] == verdict]
-        in_time = sum(each["right"] and each["seconds"] <= LIMIT for each in ended)
-        wrong = sum(not each["right"] for each in ended)
-        yield f"{verdict}: {len(ended)} of {len(fixes)}; {in_time} right within {LIMIT} s, {wrong} wrong"
+    if fixes := [row["fix"] for row in rows if "fix" in row]:
+        for verdict in ("earned", "review"):
+            ended = [each for each in fixes if each["verdict"] == verdict]
+            in_time = sum(each["right"] and each["seconds"] <= LIMIT for each in ended)
+            wrong = sum(not each["right"] for each in ended)
+            yield f"{verdict}: {len(ended)} of {len(fixes)}; {in_time} right within {LIMIT} s, {wrong} wrong"
     if plain := [row["plain"] for row in rows if "plain" in row]:
         passing, right = (sum(each[key] for each in plain) for key in ("passes", "right"))
         yield f"plain prompt: {passing} of {len(plain)} pass the tests, and {right} are right"
@@ -134,7 +138,7 @@ def main() -> None:
     parser.add_argument("--python")
     parser.add_argument("--rounds", type=int, default=Settings().rounds)
     parser.add_argument("--no-search", action="store_true")
-    parser.add_argument("--no-plain", action="store_true")
+    parser.add_argument("--only", choices=("fix", "plain"))
     options = parser.parse_intermixed_args()
     data = load(options.tasks.resolve(), options.hidden and options.hidden.resolve(), TaskSelection())
     if unknown := {*options.names} - {task.id for task in data.tasks}:
@@ -151,7 +155,7 @@ def main() -> None:
     rows = [json.loads(line) for line in options.out.read_text().splitlines()]
     for task in data.tasks:
         if task.id in (options.names or [task.id]) and all(row["task"] != task.id for row in rows):
-            rows.append(measured(task, settings, sandbox, plain=not options.no_plain))
+            rows.append(measured(task, settings, sandbox, options.only))
             with options.out.open("a") as file:
                 print(json.dumps(rows[-1]), file=file)
     print("\n".join(summary(rows)))
