@@ -1,5 +1,6 @@
 import contextlib
 import os
+import signal
 import subprocess
 import sys
 import textwrap
@@ -8,6 +9,12 @@ import pytest
 
 from selfdebug.values.change import Change, File, FileEdit
 from selfdebug.workspace import Snapshot
+
+
+@pytest.fixture(autouse=True, scope="session")
+def interruptible_children():
+    """A job started with `&` ignores SIGINT, and so would the children that tests interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

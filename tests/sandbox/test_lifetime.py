@@ -103,8 +103,7 @@ def test_end_all_interrupts_runs_in_other_threads(any_sandbox, policy, copy):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "killed"])
 def test_nothing_outlives_selfdebug(any_sandbox, policy, copy, number):
     code = (
-        "import pickle, signal, sys; from selfdebug.sandbox import run;"
-        "signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "import pickle, sys; from selfdebug.sandbox import run;"
         "run(*pickle.load(sys.stdin.buffer), timeout=300)"
     )
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL}
